@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.21)
+project(blanch VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Noise estimation and whitening for audio, by non-negative matrix factorisation")
+
+option(BLANCH_USE_FFTW "Use FFTW (GPL) for transforms; otherwise Eigen's FFT module" ON)
+option(BLANCH_BUILD_EXAMPLES "Build the command and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(BLANCH_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(BLANCH_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(GNUInstallDirs)
+
+add_library(blanch INTERFACE)
+add_library(blanch::blanch ALIAS blanch)
+target_compile_features(blanch INTERFACE cxx_std_20)
+target_include_directories(blanch INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                                            "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+
+find_package(Eigen3 REQUIRED NO_MODULE)
+target_link_libraries(blanch INTERFACE Eigen3::Eigen)
+if(BLANCH_USE_FFTW)
+  find_package(FFTW3 MODULE REQUIRED)
+  target_link_libraries(blanch INTERFACE FFTW3::fftw3 FFTW3::fftw3f)
+else()
+  target_compile_definitions(blanch INTERFACE BLANCH_USE_FFTW=0)
+endif()
+
+include(BlanchPrograms)
+if(BLANCH_BUILD_TESTS)
+  enable_testing()
+endif()
+if(BLANCH_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(BLANCH_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(BLANCH_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

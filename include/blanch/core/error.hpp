@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "blanch/detail/float_bits.hpp"
+
+namespace blanch {
+
+/// The one exception that the library throws: a bad configuration, model or training set.
+class Error : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// What is wrong, if anything. Each configuration has a `problem()` that returns one, for callers
+/// who cannot catch the constructor's exception.
+using Problem = std::optional<std::string>;
+
+/// Throws `Error`. Without exceptions, prints the message to standard error and aborts.
+[[noreturn]] inline void fail(const std::string& message) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    throw Error(message);
+#else
+    static_cast<void>(std::fprintf(stderr, "blanch: %s\n", message.c_str()));
+    std::abort();
+#endif
+}
+
+namespace detail {
+
+inline std::string to_text(double value) {
+    std::array<char, 32> text{};
+    static_cast<void>(std::snprintf(text.data(), text.size(), "%.10g", value));
+    return text.data();
+}
+
+/// Keeps the first problem of a chain: `return Checks().range(...).that(...).problem();`
+class Checks {
+public:
+    Checks& also(const Problem& problem) {
+        if (!problem_) problem_ = problem;
+        return *this;
+    }
+
+    Checks& that(bool holds, std::string_view otherwise) {
+        return holds ? *this : also(std::string(otherwise));
+    }
+
+    template <class Value, class Low, class High>
+    Checks& range(std::string_view field, Value value, Low low, High high) {
+        const auto actual = static_cast<double>(value);
+        const auto least = static_cast<double>(low);
+        const auto most = static_cast<double>(high);
+        if (is_finite(actual) && actual >= least && actual <= most) return *this;
+        return also(std::string(field) + " is " + to_text(actual) + ", but must be from " +
+                    to_text(least) + " to " + to_text(most));
+    }
+
+    [[nodiscard]] Problem problem() const { return problem_; }
+
+    void enforce() const {
+        if (problem_) fail(*problem_);
+    }
+
+private:
+    Problem problem_;
+};
+
+/// Lets a constructor validate in its first initialiser, before anything is allocated.
+template <class Config>
+Config validated(Config config) {
+    Checks().also(config.problem()).enforce();
+    return config;
+}
+
+}  // namespace detail
+}  // namespace blanch

@@ -1,0 +1,103 @@
+#pragma once
+
+// The few vector operations that the compiler's generic vector syntax cannot express well. They
+// pass vectors by reference, as the calling convention for values depends on the instruction set.
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "blanch/core/instruction_set.hpp"
+
+#if BLANCH_X86_DISPATCH
+#include <immintrin.h>
+#define BLANCH_AVX2 __attribute__((target("avx2,fma")))
+#define BLANCH_AVX512 __attribute__((target("avx512f,avx512dq,avx512vl,avx2,fma")))
+#elif defined(__GNUC__) && defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+// Kernel code must be inlined into an entry point to be compiled for its instruction set.
+// BLANCH_INLINE goes before a function, BLANCH_KERNEL after a lambda's parameters.
+#if defined(__GNUC__)
+#define BLANCH_KERNEL __attribute__((always_inline))
+#define BLANCH_UNROLL _Pragma("GCC unroll 32")
+#else
+#define BLANCH_KERNEL
+#define BLANCH_UNROLL
+#endif
+#define BLANCH_INLINE BLANCH_KERNEL inline
+
+namespace blanch::detail::native {
+
+template <class T, int Lanes>
+struct Register;
+
+template <class T>
+struct Register<T, 1> {
+    using Type = T;
+    using InMemory = T;
+};
+
+#if defined(__GNUC__)
+template <class T, int Lanes>
+struct Register {
+    static constexpr std::size_t bytes = sizeof(T) * std::size_t{Lanes};
+    // NOLINTBEGIN(modernize-use-using): GCC drops these attributes from a dependent alias.
+    typedef T Type __attribute__((vector_size(bytes)));
+    typedef T InMemory __attribute__((vector_size(bytes), aligned(sizeof(T))));
+    // NOLINTEND(modernize-use-using)
+};
+#endif
+
+template <class V, class T>
+BLANCH_INLINE void broadcast(V& out, T value) noexcept {
+    out = value - V{};
+}
+
+template <class Key, class V>
+BLANCH_INLINE void select_less(V& out, const Key& a, const Key& b, const V& yes,
+                               const V& no) noexcept {
+    out = a < b ? yes : no;
+}
+
+inline void sqrt(float& x) noexcept { x = std::sqrt(x); }
+inline void sqrt(double& x) noexcept { x = std::sqrt(x); }
+
+#if BLANCH_X86_DISPATCH
+// GCC builds a wide broadcast or comparison lane by lane unless the function that spells it out
+// already has the instruction set.
+template <class V, class T>
+requires(sizeof(V) == 32) BLANCH_AVX2 inline void broadcast(V& out, T value) noexcept {
+    out = value - V{};
+}
+
+template <class V, class T>
+requires(sizeof(V) == 64) BLANCH_AVX512 inline void broadcast(V& out, T value) noexcept {
+    out = value - V{};
+}
+
+template <class Key, class V>
+requires(sizeof(V) == 64)
+    BLANCH_AVX512 inline void select_less(V& out, const Key& a, const Key& b, const V& yes,
+                                          const V& no) noexcept {
+    out = a < b ? yes : no;
+}
+
+// The masked forms avoid a false warning about an uninitialised operand in GCC 12.
+inline void sqrt(Register<float, 4>::Type& x) noexcept { x = _mm_sqrt_ps(x); }
+inline void sqrt(Register<double, 2>::Type& x) noexcept { x = _mm_sqrt_pd(x); }
+BLANCH_AVX2 inline void sqrt(Register<float, 8>::Type& x) noexcept { x = _mm256_sqrt_ps(x); }
+BLANCH_AVX2 inline void sqrt(Register<double, 4>::Type& x) noexcept { x = _mm256_sqrt_pd(x); }
+BLANCH_AVX512 inline void sqrt(Register<float, 16>::Type& x) noexcept {
+    x = _mm512_maskz_sqrt_ps(0xffff, x);
+}
+BLANCH_AVX512 inline void sqrt(Register<double, 8>::Type& x) noexcept {
+    x = _mm512_maskz_sqrt_pd(0xff, x);
+}
+#elif defined(__GNUC__) && defined(__aarch64__)
+inline void sqrt(Register<float, 4>::Type& x) noexcept { x = vsqrtq_f32(x); }
+inline void sqrt(Register<double, 2>::Type& x) noexcept { x = vsqrtq_f64(x); }
+#endif
+
+}  // namespace blanch::detail::native

@@ -1,0 +1,87 @@
+#pragma once
+
+// Exponential and logarithm of packs. `Terms` trades accuracy for time; the default reaches the
+// precision of the type.
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <limits>
+#include <numbers>
+
+#include "blanch/detail/pack.hpp"
+
+namespace blanch::detail {
+
+/// The polynomial with these coefficients, lowest power first.
+template <class T, int Lanes, std::size_t Count>
+BLANCH_INLINE Pack<T, Lanes> polynomial(const std::array<T, Count>& coefficients,
+                                        const Pack<T, Lanes>& x) noexcept {
+    Pack<T, Lanes> result = coefficients[Count - 1];
+    BLANCH_UNROLL
+    for (std::size_t i = 1; i < Count; ++i) {
+        result = multiply_add(result, x, coefficients[Count - 1 - i]);
+    }
+    return result;
+}
+
+/// Adding this to a small number rounds it, and leaves the integer in the low mantissa bits.
+template <class T>
+inline constexpr T rounding_offset = T(1.5) * static_cast<T>(BitsOf<T>{1} << mantissa_bits<T>);
+
+/// 2 to the power `x`, saturating near the ends of the normal range.
+template <std::size_t Terms = 0, class T, int Lanes>
+BLANCH_INLINE Pack<T, Lanes> exp2(const Pack<T, Lanes>& x) noexcept {
+    using P = Pack<T, Lanes>;
+    using Bits = typename P::Bits;
+    constexpr auto taylor = [] {
+        std::array<T, (Terms > 0 ? Terms : sizeof(T) == 4 ? 8 : 14)> terms{};
+        double term = 1;
+        for (std::size_t i = 0; i < terms.size(); ++i) {
+            terms[i] = static_cast<T>(term);
+            term *= std::numbers::ln2 / static_cast<double>(i + 1);
+        }
+        return terms;
+    }();
+    constexpr auto limit = static_cast<T>(std::numeric_limits<T>::max_exponent - 3);
+    const P bounded = smaller(larger(x, -limit), limit);
+    // The mask changes nothing, but stops -ffast-math from cancelling the offset.
+    const Bits shifted = (bounded + rounding_offset<T>).template as<Bits>() & magnitude_mask<T>;
+    const P fraction = bounded - (shifted.template as<P>() - rounding_offset<T>);
+    const Bits scale = shifted << mantissa_bits<T>;
+    return (polynomial(taylor, fraction).template as<Bits>() + scale).template as<P>();
+}
+
+/// The binary logarithm of a positive normal number.
+template <std::size_t Terms = 0, class T, int Lanes>
+BLANCH_INLINE Pack<T, Lanes> log2(const Pack<T, Lanes>& x) noexcept {
+    using P = Pack<T, Lanes>;
+    using Bits = typename P::Bits;
+    // log m = 2 atanh((m - 1) / (m + 1)), with the mantissa m between 1/sqrt(2) and sqrt(2).
+    constexpr auto atanh_series = [] {
+        std::array<T, (Terms > 0 ? Terms : sizeof(T) == 4 ? 5 : 10)> terms{};
+        for (std::size_t i = 0; i < terms.size(); ++i) {
+            terms[i] = static_cast<T>(2 * std::numbers::log2e / static_cast<double>(2 * i + 1));
+        }
+        return terms;
+    }();
+    constexpr auto least_mantissa = std::bit_cast<BitsOf<T>>(std::numbers::sqrt2_v<T> / 2);
+    const Bits bits = x.template as<Bits>();
+    const Bits power = (bits - least_mantissa) >> mantissa_bits<T>;
+    const P mantissa = (bits - (power << mantissa_bits<T>)).template as<P>();
+    const P ratio = (mantissa - T(1)) / (mantissa + T(1));
+    return multiply_add(ratio, polynomial(atanh_series, ratio * ratio),
+                        power.template to<std::int32_t>().template to<T>());
+}
+
+template <std::size_t Terms = 0, class T, int Lanes>
+BLANCH_INLINE Pack<T, Lanes> exp(const Pack<T, Lanes>& x) noexcept {
+    return exp2<Terms>(x * std::numbers::log2e_v<T>);
+}
+
+template <std::size_t Terms = 0, class T, int Lanes>
+BLANCH_INLINE Pack<T, Lanes> log(const Pack<T, Lanes>& x) noexcept {
+    return log2<Terms>(x) * std::numbers::ln2_v<T>;
+}
+
+}  // namespace blanch::detail

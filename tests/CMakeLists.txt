@@ -1,0 +1,39 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+set(BLANCH_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared"
+    CACHE PATH "Reference vectors and corpus; tests that need them skip when it is absent")
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT ${support_sources})
+blanch_program(test_support)
+set_target_properties(test_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(test_support PRIVATE BLANCH_SHARED_DIR="${BLANCH_SHARED_DIR}")
+target_link_libraries(test_support PUBLIC GTest::gmock)
+
+# Builds a folder's *_test.cpp files into the program test_<folder>. They form one translation
+# unit, so that the templates are compiled once.
+function(blanch_test_suite folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*_test.cpp")
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${folder} ${sources})
+  blanch_program(test_${folder})
+  set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
+  gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+blanch_test_suite(spectral)
+
+blanch_test_suite(nmf)
+
+blanch_test_suite(models)
+
+blanch_test_suite(trackers)
+
+blanch_test_suite(pitch)
+
+blanch_test_suite(pipelines)
