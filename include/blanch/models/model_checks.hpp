@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "blanch/core/error.hpp"
+
+namespace blanch::limits {
+
+/// For one codebook or basis. Speech and noise together stay within `max_atoms`.
+inline constexpr int max_model_atoms = 500;
+inline constexpr int max_codebook_order = 64;
+inline constexpr int max_codebook_rates = 8;
+
+/// Below the lowest stream rate, since an adapted basis ends on a bin of its stream.
+inline constexpr double min_basis_rate_hz = 4'000;
+
+}  // namespace blanch::limits
+
+namespace blanch::detail {
+
+/// Says which part of a model has the problem.
+inline Problem within(const std::string& part, const Problem& problem) {
+    return problem ? Problem(part + ": " + *problem) : problem;
+}
+
+}  // namespace blanch::detail
