@@ -27,6 +27,7 @@ function(blanch_test_suite folder)
 endfunction()
 
 blanch_test_suite(spectral)
+blanch_test_suite(lpc)
 
 blanch_test_suite(nmf)
 

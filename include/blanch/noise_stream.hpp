@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "blanch/noise/noise_estimator.hpp"
+#include "blanch/spectral/stft.hpp"
+
+namespace blanch {
+
+/// One frame's estimate. The PSD is valid only during the callback.
+template <Sample T>
+struct NoiseFrame {
+    double time_s;           ///< The frame's centre in the input
+    const Spectrum<T>& psd;  ///< One-sided, in power per hertz
+};
+
+/// The estimates for a whole signal.
+template <Sample T>
+struct NoiseSpectrogram {
+    Framing framing;  ///< Gives each column's time and each row's frequency
+    Matrix<T> psd;    ///< A frame in each column
+};
+
+/// Samples in, a noise PSD for each frame out, from any estimator.
+template <NoiseEstimator Estimator>
+class NoiseStream {
+public:
+    using Scalar = typename Estimator::Scalar;
+
+    explicit NoiseStream(Estimator estimator)
+        : estimator_(std::move(estimator)), stft_(estimator_.framing()) {}
+
+    /// Calls `on_frame(const NoiseFrame<Scalar>&)` for each frame whose estimate `in` completes.
+    template <class OnFrame>
+    void process(std::span<const Scalar> in, OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
+        if (ended_) reset();
+        stft_.process(in, [&](const FrameAnalyzer<Scalar>& frame) { update(frame, on_frame); });
+    }
+
+    /// Ends the stream and reports the frames that are left, the last one padded with zeros.
+    /// Another flush reports nothing, and `process` starts a new stream.
+    template <class OnFrame>
+    void flush(OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
+        if (std::exchange(ended_, true)) return;
+        stft_.flush([&](const FrameAnalyzer<Scalar>& frame) { update(frame, on_frame); });
+        if (steps_ == 0) return;
+        for (int frame = 0; frame < delay_frames_of(estimator_); ++frame) {
+            drain_one_frame(estimator_);
+            report(on_frame);
+        }
+    }
+
+    /// The one-call form: a whole signal, from a fresh start.
+    NoiseSpectrogram<Scalar> run(std::span<const Scalar> signal) {
+        const Framing framing = estimator_.framing();
+        const Index beyond_first = (std::max<Index>)(std::ssize(signal) - framing.frame_size, 0);
+        const Index frames = 1 + (beyond_first + framing.hop_size - 1) / framing.hop_size;
+        NoiseSpectrogram<Scalar> all{framing, {framing.bins(), signal.empty() ? 0 : frames}};
+        Scalar* next = all.psd.data();
+        const auto keep = [&](const NoiseFrame<Scalar>& frame) {
+            next = std::copy_n(frame.psd.data(), frame.psd.size(), next);
+        };
+        reset();
+        process(signal, keep);
+        flush(keep);
+        return all;
+    }
+
+    void reset() noexcept {
+        estimator_.reset();
+        stft_.reset();
+        steps_ = 0;
+        ended_ = false;
+    }
+
+    /// Samples from the start of a frame until its estimate is reported.
+    [[nodiscard]] std::size_t latency() const noexcept {
+        const Framing framing = estimator_.framing();
+        return detail::to_size(framing.frame_size +
+                               Index{delay_frames_of(estimator_)} * framing.hop_size);
+    }
+
+    [[nodiscard]] const Estimator& estimator() const noexcept { return estimator_; }
+    [[nodiscard]] Estimator& estimator() noexcept { return estimator_; }
+
+    /// How many NaN, infinite or oversized samples were replaced by zero since the last reset.
+    [[nodiscard]] std::uint64_t invalid_samples() const noexcept { return stft_.invalid_samples(); }
+
+private:
+    template <class OnFrame>
+    static constexpr bool is_nothrow =
+        std::is_nothrow_invocable_v<OnFrame&, const NoiseFrame<Scalar>&>;
+
+    template <class OnFrame>
+    void update(const FrameAnalyzer<Scalar>& frame, OnFrame& on_frame) {
+        estimator_.update(frame.periodogram());
+        report(on_frame);
+    }
+
+    template <class OnFrame>
+    void report(OnFrame& on_frame) {
+        const std::int64_t frame = steps_++ - delay_frames_of(estimator_);
+        if (frame < 0) return;
+        on_frame(NoiseFrame<Scalar>{estimator_.framing().time_s(frame), estimator_.noise_psd()});
+    }
+
+    Estimator estimator_;
+    Stft<Scalar> stft_;
+    std::int64_t steps_ = 0;
+    bool ended_ = false;
+};
+
+}  // namespace blanch
