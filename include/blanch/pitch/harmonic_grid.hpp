@@ -1,0 +1,179 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <cstddef>
+#include <numbers>
+#include <span>
+#include <vector>
+
+#include "blanch/detail/aligned.hpp"
+#include "blanch/detail/sanitize.hpp"
+#include "blanch/pitch/harmonic_basis.hpp"
+#include "blanch/spectral/fft.hpp"
+
+namespace blanch::detail {
+
+/// Fits every number of harmonics at every pitch on a grid, exactly, from one zero-padded FFT.
+template <Sample T>
+class HarmonicGrid {
+public:
+    /// The pitches are `bins[i] / fft_size` cycles per sample, ascending.
+    HarmonicGrid(int frame_size, int fft_size, std::vector<int> bins, int max_harmonics)
+        : fft_(fft_size),
+          bins_(std::move(bins)),
+          frame_size_(to_size(frame_size)),
+          stride_(padded<T>(bins_.size())) {
+        for (int order = 1; order <= max_harmonics; ++order) {
+            const auto count = std::ranges::count_if(
+                bins_, [&](int bin) { return 2 * order * (bin + 1) <= fft_size; });
+            if (count > 0) points_.push_back(to_size(count));
+        }
+        shares_.resize(orders() * stride_);
+        correlations_.resize(2 * orders() * block);
+        for (std::size_t first = 0; first < bins_.size(); first += block) tabulate_block(first);
+    }
+
+    /// False, and nothing is fitted, if the frame is silent.
+    bool fit(std::span<const T> frame) noexcept {
+        if (!normalise(frame)) return false;
+        fft_.forward();
+        const T* table = table_.data();
+        for (std::size_t first = 0; first < bins_.size(); first += block) {
+            gather(first);
+            table = fit_block(first, table);
+        }
+        return true;
+    }
+
+    /// The last frame at unit energy, and the energy that it had.
+    [[nodiscard]] std::span<const T> frame() const noexcept {
+        return fft_.samples().first(frame_size_);
+    }
+    [[nodiscard]] double energy() const noexcept { return energy_; }
+
+    /// The share of that energy which `order` harmonics explain, at each pitch that keeps them
+    /// below Nyquist. A kernel may read on to the end of its last pack.
+    [[nodiscard]] std::span<const T> shares(std::size_t order) const noexcept {
+        return {shares_.data() + (order - 1) * stride_, points_[order - 1]};
+    }
+
+    /// The highest order that fits below Nyquist at the pitch `point`.
+    [[nodiscard]] std::size_t orders(std::size_t point = 0) const noexcept {
+        std::size_t count = points_.size();
+        while (count > 0 && points_[count - 1] <= point) --count;
+        return count;
+    }
+
+    [[nodiscard]] std::size_t size() const noexcept { return bins_.size(); }
+
+    /// In cycles per sample.
+    [[nodiscard]] double pitch(std::size_t point) const noexcept { return bins_[point] * step(); }
+    [[nodiscard]] double step() const noexcept { return 1.0 / fft_.size(); }
+
+private:
+    /// Neighbouring pitches are fitted together, one in each lane of the widest register.
+    static constexpr std::size_t block = vector_alignment / sizeof(T);
+
+    // A block's table is a row for each harmonic's rotation to centred time, then a row for each
+    // Cholesky element; a row is `block` cosine values, then as many sine values. Harmonics above
+    // Nyquist keep zeros, and so add nothing.
+    void tabulate_block(std::size_t first) {
+        const std::size_t rotations = orders(first);
+        const std::size_t start = table_.size();
+        table_.resize(start + 2 * block * (rotations + triangle(rotations)));
+        for (std::size_t point = first; point < (std::min)(first + block, size()); ++point) {
+            using Lane = Pack<double, 1>;
+            const auto put = [&](std::size_t row, const Lane& cos, const Lane& sin) {
+                T* element = &table_[start + 2 * block * row + point - first];
+                element[0] = static_cast<T>(cos.value);
+                element[block] = static_cast<T>(sin.value);
+            };
+            const double frequency = pitch(point);
+            const std::size_t order = orders(point);
+            const HarmonicBasis<Lane> basis(&frequency, order, static_cast<int>(frame_size_));
+            for (std::size_t a = 0; a < order; ++a) {
+                const CosSin<Lane>& on = basis.half_frame[a + 1];
+                const CosSin<Lane>& back = basis.half_sample[a + 1];
+                put(a, on.cos * back.cos + on.sin * back.sin,
+                    on.sin * back.cos - on.cos * back.sin);
+            }
+            for (std::size_t i = 0; i < triangle(order); ++i) {
+                put(rotations + i, basis.factors[i].cos, basis.factors[i].sin);
+            }
+        }
+    }
+
+    bool normalise(std::span<const T> frame) noexcept {
+        constexpr double least_energy = sizeof(T) == 4 ? 1e-60 : 1e-280;
+        const std::span<T> samples = fft_.samples().first(frame_size_);
+        copy_sanitized(frame.first(frame_size_), samples.data());
+        double energy = 0;
+        for (const double sample : samples) energy += sample * sample;
+        energy_ = energy;
+        if (energy < least_energy) return false;
+        const auto scale = static_cast<T>(1 / std::sqrt(energy));
+        for (T& sample : samples) sample *= scale;
+        return true;
+    }
+
+    void gather(std::size_t first) noexcept {
+        const std::complex<T>* dft = fft_.bins().data();
+        const int* bins = &bins_[first];
+        const std::size_t order = orders(first);
+        for (std::size_t a = 0; a < order; ++a) {
+            T* row = &correlations_[2 * block * a];
+            const std::size_t count = (std::min)(block, points_[a] - first);
+            for (std::size_t lane = 0; lane < count; ++lane) {
+                const std::complex<T>& value = dft[(a + 1) * to_size(bins[lane])];
+                row[lane] = value.real();
+                row[block + lane] = value.imag();
+            }
+        }
+    }
+
+    /// Returns the next block's table.
+    const T* fit_block(std::size_t first, const T* table) noexcept {
+        const std::size_t order = orders(first);
+        const T* gathered = correlations_.data();
+        T* shares = &shares_[first];
+        const std::size_t stride = stride_;
+        vectorised<T>([=]<class P>() BLANCH_KERNEL {
+            for (std::size_t lane = 0; lane < block; lane += P::lanes) {
+                const auto load = [=](const T* rows, std::size_t row) BLANCH_KERNEL {
+                    const T* cos = rows + 2 * block * row + lane;
+                    return CosSin<P>{P::load(cos), P::load(cos + block)};
+                };
+                PerHarmonic<P> centred;
+                for (std::size_t a = 0; a < order; ++a) {
+                    const CosSin<P> bin = load(gathered, a);
+                    const CosSin<P> turn = load(table, a);
+                    centred[a] = {bin.cos * turn.cos - bin.sin * turn.sin,
+                                  bin.sin * turn.cos + bin.cos * turn.sin};
+                }
+                P share = T(0);
+                fit_harmonics(
+                    centred, order,
+                    [=](std::size_t i) BLANCH_KERNEL { return load(table, order + i); },
+                    [&](std::size_t a, const P& gain) BLANCH_KERNEL {
+                        share = share + gain;
+                        share.store(shares + a * stride + lane);
+                    });
+            }
+        });
+        return table + 2 * block * (order + triangle(order));
+    }
+
+    RealFft<T> fft_;
+    std::vector<int> bins_;
+    std::size_t frame_size_;
+    std::size_t stride_;
+    std::vector<std::size_t> points_;  // for each order, how many pitches keep it below Nyquist
+    AlignedVector<T> table_;
+    AlignedVector<T> correlations_;
+    AlignedVector<T> shares_;
+    double energy_ = 0;
+};
+
+}  // namespace blanch::detail
