@@ -1,1 +1,2 @@
 # The command and the short example programs.
+add_subdirectory(cli)

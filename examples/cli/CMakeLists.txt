@@ -1,0 +1,28 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(media REQUIRED IMPORTED_TARGET GLOBAL sndfile>=1.1 soxr cairo)
+
+# Everything but the argument parser, as a library that the tests and benchmarks also link. Each
+# folder is one translation unit, so that it compiles the library's templates once.
+add_library(blanch_cli STATIC)
+blanch_program(blanch_cli)
+set_target_properties(blanch_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(folder support plot methods commands evaluate pitch train)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  target_sources(blanch_cli PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+target_include_directories(blanch_cli PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(blanch_cli PUBLIC fmt::fmt PkgConfig::media
+                                 PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+
+add_executable(blanch_command main.cpp)
+blanch_program(blanch_command)
+set_target_properties(blanch_command PROPERTIES OUTPUT_NAME blanch)
+target_compile_definitions(blanch_command PRIVATE BLANCH_VERSION_TEXT="${PROJECT_VERSION}")
+target_link_libraries(blanch_command PRIVATE blanch_cli CLI11::CLI11)
+# The parser runs once, and optimising it would triple its compile time.
+target_compile_options(blanch_command PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)

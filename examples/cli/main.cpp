@@ -1,0 +1,126 @@
+// The `blanch` command: its arguments, and nothing else. The work is behind `options.hpp`.
+
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <memory>
+#include <new>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "blanch/core/limits.hpp"
+#include "options.hpp"
+#include "support/messages.hpp"
+#include "support/parallel.hpp"
+
+namespace blanch::cli {
+namespace {
+
+constexpr int usage_error = 2;
+
+std::vector<std::string> estimators_and(std::vector<std::string> others) {
+    others.insert(others.begin(),
+                  {"parnmf", "adaptive-nmf", "fixed-nmf", "mmse", "minstat", "imcra"});
+    return others;
+}
+
+/// Unlike `CLI::Range`, refuses NaN and prints its bounds without trailing zeros.
+CLI::Validator between(double low, double high) {
+    const std::string range = detail::to_text(low) + " to " + detail::to_text(high);
+    const auto check = [=](const std::string& text) {
+        double value = 0;
+        const bool valid = CLI::detail::lexical_cast(text, value) && value >= low && value <= high;
+        return valid ? std::string() : text + " is not a number from " + range;
+    };
+    return {check, range};
+}
+
+/// Adds a subcommand that calls `run`, and returns it with the options that it will pass.
+template <class Options>
+std::pair<CLI::App&, Options&> add_command(CLI::App& app, const std::string& name,
+                                           const std::string& summary,
+                                           void (*run)(const Options&)) {
+    const auto options = std::make_shared<Options>();
+    CLI::App& command = *app.add_subcommand(name, summary);
+    command.callback([=] { run(*options); });
+    command.add_option_function<int>("--threads", set_thread_count, "Default: one for each core")
+        ->check(between(1, 1024));
+    return {command, *options};
+}
+
+void add_plot(CLI::App& command, std::string& path) {
+    command.add_option("--plot", path, "Also draw the result")->type_name("FILE.png");
+}
+
+void add_files(CLI::App& command, FileOptions& files, const std::string& output_help) {
+    command.add_option("IN", files.input, "The recording; - is standard input")->required();
+    command.add_option("OUT", files.output, output_help + "; - is standard output")->required();
+    add_plot(command, files.plot);
+}
+
+[[maybe_unused]] void add_audio_files(CLI::App& command, FileOptions& files, std::optional<int>& bits) {
+    add_files(command, files, "The result, in the format of its extension");
+    command.add_option("--bits", bits, "Write integer samples; WAV is float otherwise")
+        ->check(CLI::IsMember({8, 16, 24, 32}));
+}
+
+void add_preset_and_model(CLI::App& command, bool& paper, std::string& model_path) {
+    command
+        .add_option_function<std::string>(
+            "--preset", [&paper](const std::string& name) { paper = name == "paper"; },
+            "The best form that we know, or the method as published")
+        ->check(CLI::IsMember({"default", "paper"}));
+    command.add_option("--model", model_path, "A model from `blanch train`; default: built in")
+        ->type_name("FILE");
+}
+
+[[maybe_unused]] void add_method(CLI::App& command, MethodOptions& method, std::vector<std::string> others = {}) {
+    command.add_option("--method", method.name, "The noise estimator")
+        ->check(CLI::IsMember(estimators_and(std::move(others))))
+        ->capture_default_str();
+    add_preset_and_model(command, method.paper, method.model_path);
+}
+
+[[maybe_unused]] void add_order(CLI::App& command, std::optional<int>& order) {
+    command.add_option("--order", order, "The whitening filter's order; default: by sample rate")
+        ->check(between(1, limits::max_order));
+}
+
+[[maybe_unused]] void add_corpus(CLI::App& command, std::vector<std::string>& speech,
+                std::vector<std::string>& noise, std::optional<int>& rate_hz) {
+    command.add_option("--speech", speech, "Clean speech: files or folders")->type_name("PATH");
+    command.add_option("--noise", noise, "Noise alone: files or folders")->type_name("PATH");
+    command.add_option("--rate", rate_hz, "Resample everything to this rate, in Hz")
+        ->check(between(limits::min_sample_rate_hz, limits::max_sample_rate_hz));
+}
+
+void add_commands([[maybe_unused]] CLI::App& app) {}
+
+}  // namespace
+}  // namespace blanch::cli
+
+int main(int argc, char** argv) {
+    using namespace blanch::cli;
+    try {
+        CLI::App app("Estimates the noise in a recording, and whitens or removes it.", "blanch");
+        app.set_version_flag("--version", "blanch " BLANCH_VERSION_TEXT);
+        app.require_subcommand(0, 1);
+        add_commands(app);
+        try {
+            app.parse(argc, argv);
+        } catch (const CLI::Success& help_or_version) {
+            return app.exit(help_or_version);
+        }
+        if (!app.get_subcommands().empty()) return 0;
+        print_error("name a subcommand; `blanch --help` lists them");
+        return usage_error;
+    } catch (const CLI::ParseError& error) {
+        print_error(error.what());
+        return usage_error;
+    } catch (const std::bad_alloc&) {
+        print_error("out of memory");
+    } catch (const std::exception& error) {
+        print_error(error.what());
+    }
+    return 1;
+}

@@ -1,0 +1,90 @@
+#pragma once
+
+// What each subcommand is asked to do. `main.cpp` fills these in and has checked each value's range.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace blanch::cli {
+
+/// Which noise estimator runs, and in which form.
+struct MethodOptions {
+    std::string name{};
+    bool paper = false;
+    std::string model_path{};  ///< Empty for the built-in model.
+};
+
+/// Common to the subcommands that turn one recording into one result.
+struct FileOptions {
+    std::string input{};
+    std::string output{};
+    std::string plot{};  ///< Empty for none.
+};
+
+struct Pause {
+    double start_s = 0;
+    double end_s = 0;
+};
+
+struct WhitenOptions {
+    FileOptions files{};
+    MethodOptions method{.name = "parnmf"};
+    std::optional<int> bits{};
+    std::optional<int> order{};
+    bool link = false;
+    bool zero_latency = false;
+};
+
+struct NoiseOptions {
+    FileOptions files{};
+    MethodOptions method{.name = "adaptive-nmf"};
+    std::optional<Pause> pause{};
+    std::string save_model{};
+};
+
+struct PitchOptions {
+    FileOptions files{};
+    MethodOptions method{.name = "parnmf"};
+    double min_hz = 60;
+    double max_hz = 380;
+};
+
+struct EnhanceOptions {
+    FileOptions files{};
+    MethodOptions method{.name = "adaptive-nmf"};
+    std::optional<int> bits{};
+    std::optional<double> max_attenuation_db{};
+};
+
+struct TrainOptions {
+    std::string output{};
+    std::vector<std::string> speech{};
+    std::vector<std::string> noise{};
+    std::optional<int> rate_hz{};
+};
+
+/// Whatever is left empty takes the task's default.
+struct EvaluateOptions {
+    std::string task{};
+    std::vector<std::string> speech{};
+    std::vector<std::string> noise{};
+    std::optional<int> rate_hz{};
+    std::vector<double> snrs_db{};
+    std::vector<std::string> methods{};
+    bool paper = false;
+    std::string model_path{};
+    std::optional<int> order{};
+    std::string csv{};
+    std::string plot{};
+};
+
+// Each throws `blanch::Error` on failure.
+void run_whiten(const WhitenOptions& options);
+void run_noise(const NoiseOptions& options);
+void run_pitch(const PitchOptions& options);
+void run_enhance(const EnhanceOptions& options);
+void run_train(const TrainOptions& options);
+void run_evaluate(const EvaluateOptions& options);
+
+}  // namespace blanch::cli

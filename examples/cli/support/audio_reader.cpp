@@ -1,0 +1,83 @@
+#include "support/audio_reader.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "blanch/core/limits.hpp"
+#include "support/messages.hpp"
+
+namespace blanch::cli {
+
+AudioReader::AudioReader(const std::string& path) : name_(path == "-" ? "standard input" : path) {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored)) fail_on(name_, "is a folder, not a recording");
+    // Given a name, libsndfile would take any bytes in a `.au` or `.gsm` file for raw audio.
+    const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
+    if (descriptor < 0) fail_on_errno(name_, "cannot read");
+    file_.reset(sf_open_fd(descriptor, SFM_READ, &info_, SF_TRUE));
+    if (!file_) fail_on(name_, fmt::format("cannot read as audio: {}", sf_strerror(nullptr)));
+    const Problem problem = detail::Checks()
+                                .range("the sample rate", info_.samplerate,
+                                       limits::min_sample_rate_hz, limits::max_sample_rate_hz)
+                                .range("the channel count", info_.channels, 1, limits::max_channels)
+                                .problem();
+    if (problem) fail_on(name_, *problem);
+    // Long enough to hide system calls and starting threads, short enough to stay in the cache.
+    capacity_ = std::min<std::size_t>(1 << 16, (1 << 20) / channels());
+    planar_.resize(capacity_ * channels());
+    if (channels() > 1) interleaved_.resize(planar_.size());
+}
+
+std::size_t AudioReader::read() {
+    float* target = channels() > 1 ? interleaved_.data() : planar_.data();
+    const sf_count_t count = sf_readf_float(file_.get(), target, static_cast<sf_count_t>(capacity_));
+    if (sf_error(file_.get()) != SF_ERR_NO_ERROR) {
+        fail_on(name_, fmt::format("damaged audio: {}", sf_strerror(file_.get())));
+    }
+    position_ += count;
+    length_ = static_cast<std::size_t>(count);
+    for (std::size_t c = 0, stride = channels(); stride > 1 && c < stride; ++c) {
+        const std::span<float> samples = channel(c);
+        for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = target[i * stride + c];
+    }
+    return length_;
+}
+
+std::span<float> AudioReader::channel(std::size_t index) noexcept {
+    return std::span(planar_).subspan(index * capacity_, length_);
+}
+
+void AudioReader::warn_of_damage(std::uint64_t invalid_samples) const {
+    const bool length_is_exact = (info_.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
+    if (position_ == 0) {
+        warn(name_, "holds no samples; if it should, its header has the wrong length");
+    } else if (length_ == 0 && length_is_exact && position_s() < expected_s()) {
+        warn(name_, fmt::format("ends after {:.3f} s of {:.3f} s", position_s(), expected_s()));
+    }
+    if (invalid_samples > 0) {
+        warn(name_, fmt::format("{} NaN, infinite or huge samples were read as 0", invalid_samples));
+    }
+}
+
+std::size_t AudioReader::channels() const noexcept {
+    return static_cast<std::size_t>(info_.channels);
+}
+
+double AudioReader::expected_s() const noexcept {
+    const bool known = is_seekable() && info_.frames != SF_COUNT_MAX;
+    return known ? static_cast<double>(info_.frames) / info_.samplerate : 0;
+}
+
+double AudioReader::block_s() const noexcept {
+    return static_cast<double>(length_) / info_.samplerate;
+}
+
+double AudioReader::position_s() const noexcept {
+    return static_cast<double>(position_) / info_.samplerate;
+}
+
+}  // namespace blanch::cli

@@ -1,0 +1,38 @@
+#include "support/messages.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+namespace blanch::cli {
+
+void print_error(std::string_view message) {
+    const char* erase_progress = isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "";
+    const std::string line = fmt::format("{}blanch: {}\n", erase_progress, printable(message));
+    static_cast<void>(std::fputs(line.c_str(), stderr));
+}
+
+void warn(const std::string& path, std::string_view message) {
+    print_error(fmt::format("warning: {}: {}", path, message));
+}
+
+void fail_on(const std::string& path, std::string_view cause) {
+    fail(fmt::format("{}: {}", path, cause));
+}
+
+void fail_on_errno(const std::string& path, std::string_view action) {
+    fail_on(path, fmt::format("{}: {}", action, std::generic_category().message(errno)));
+}
+
+std::string printable(std::string_view text) {
+    std::string result(text);
+    std::ranges::replace_if(
+        result, [](unsigned char c) { return c < ' ' || c == '\x7f'; }, '?');
+    return result;
+}
+
+}  // namespace blanch::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+// Everything that goes to standard error. Each message is one line.
+
+#include <string>
+#include <string_view>
+
+#include "blanch/core/error.hpp"
+
+namespace blanch::cli {
+
+void print_error(std::string_view message);
+
+/// Prints "blanch: warning: PATH: message". Any thread may call it.
+void warn(const std::string& path, std::string_view message);
+
+/// Throws the `Error` "PATH: cause".
+[[noreturn]] void fail_on(const std::string& path, std::string_view cause);
+
+/// As `fail_on`, with the text of `errno` after the failed action.
+[[noreturn]] void fail_on_errno(const std::string& path, std::string_view action);
+
+/// The text with `?` for each control character, so that a file name cannot break a line.
+std::string printable(std::string_view text);
+
+}  // namespace blanch::cli
