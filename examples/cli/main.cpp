@@ -58,7 +58,8 @@ void add_files(CLI::App& command, FileOptions& files, const std::string& output_
     add_plot(command, files.plot);
 }
 
-[[maybe_unused]] void add_audio_files(CLI::App& command, FileOptions& files, std::optional<int>& bits) {
+[[maybe_unused]] void add_audio_files(CLI::App& command, FileOptions& files,
+                                      std::optional<int>& bits) {
     add_files(command, files, "The result, in the format of its extension");
     command.add_option("--bits", bits, "Write integer samples; WAV is float otherwise")
         ->check(CLI::IsMember({8, 16, 24, 32}));
@@ -74,7 +75,8 @@ void add_preset_and_model(CLI::App& command, bool& paper, std::string& model_pat
         ->type_name("FILE");
 }
 
-[[maybe_unused]] void add_method(CLI::App& command, MethodOptions& method, std::vector<std::string> others = {}) {
+[[maybe_unused]] void add_method(CLI::App& command, MethodOptions& method,
+                                 std::vector<std::string> others = {}) {
     command.add_option("--method", method.name, "The noise estimator")
         ->check(CLI::IsMember(estimators_and(std::move(others))))
         ->capture_default_str();
@@ -87,7 +89,7 @@ void add_preset_and_model(CLI::App& command, bool& paper, std::string& model_pat
 }
 
 [[maybe_unused]] void add_corpus(CLI::App& command, std::vector<std::string>& speech,
-                std::vector<std::string>& noise, std::optional<int>& rate_hz) {
+                                 std::vector<std::string>& noise, std::optional<int>& rate_hz) {
     command.add_option("--speech", speech, "Clean speech: files or folders")->type_name("PATH");
     command.add_option("--noise", noise, "Noise alone: files or folders")->type_name("PATH");
     command.add_option("--rate", rate_hz, "Resample everything to this rate, in Hz")

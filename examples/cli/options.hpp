@@ -1,6 +1,7 @@
 #pragma once
 
-// What each subcommand is asked to do. `main.cpp` fills these in and has checked each value's range.
+// What each subcommand is asked to do. `main.cpp` fills these in and has checked each value's
+// range.
 
 #include <optional>
 #include <string>

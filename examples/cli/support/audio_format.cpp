@@ -24,7 +24,10 @@ struct AudioFormat {
 constexpr auto audio_formats = std::to_array<AudioFormat>({
     {.extension = ".wav", .container = SF_FORMAT_WAV, .eight_bit = SF_FORMAT_PCM_U8},
     {.extension = ".flac", .container = SF_FORMAT_FLAC, .encoding = SF_FORMAT_PCM_24},
-    {.extension = ".ogg", .container = SF_FORMAT_OGG, .encoding = SF_FORMAT_VORBIS, .streams = true},
+    {.extension = ".ogg",
+     .container = SF_FORMAT_OGG,
+     .encoding = SF_FORMAT_VORBIS,
+     .streams = true},
     {.extension = ".opus", .container = SF_FORMAT_OGG, .encoding = SF_FORMAT_OPUS, .streams = true},
     {.extension = ".mp3", .container = SF_FORMAT_MPEG, .encoding = SF_FORMAT_MPEG_LAYER_III},
     {.extension = ".aiff", .container = SF_FORMAT_AIFF},
@@ -36,7 +39,8 @@ constexpr auto audio_formats = std::to_array<AudioFormat>({
 });
 
 const AudioFormat* format_named_by(const std::string& path) {
-    const auto found = std::ranges::find(audio_formats, extension_of(path), &AudioFormat::extension);
+    const auto found =
+        std::ranges::find(audio_formats, extension_of(path), &AudioFormat::extension);
     return found == audio_formats.end() ? nullptr : &*found;
 }
 

@@ -14,7 +14,8 @@ namespace blanch::cli {
 
 AudioReader::AudioReader(const std::string& path) : name_(path == "-" ? "standard input" : path) {
     std::error_code ignored;
-    if (std::filesystem::is_directory(path, ignored)) fail_on(name_, "is a folder, not a recording");
+    if (std::filesystem::is_directory(path, ignored))
+        fail_on(name_, "is a folder, not a recording");
     // Given a name, libsndfile would take any bytes in a `.au` or `.gsm` file for raw audio.
     const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
     if (descriptor < 0) fail_on_errno(name_, "cannot read");
@@ -34,7 +35,8 @@ AudioReader::AudioReader(const std::string& path) : name_(path == "-" ? "standar
 
 std::size_t AudioReader::read() {
     float* target = channels() > 1 ? interleaved_.data() : planar_.data();
-    const sf_count_t count = sf_readf_float(file_.get(), target, static_cast<sf_count_t>(capacity_));
+    const sf_count_t count =
+        sf_readf_float(file_.get(), target, static_cast<sf_count_t>(capacity_));
     if (sf_error(file_.get()) != SF_ERR_NO_ERROR) {
         fail_on(name_, fmt::format("damaged audio: {}", sf_strerror(file_.get())));
     }
@@ -59,7 +61,8 @@ void AudioReader::warn_of_damage(std::uint64_t invalid_samples) const {
         warn(name_, fmt::format("ends after {:.3f} s of {:.3f} s", position_s(), expected_s()));
     }
     if (invalid_samples > 0) {
-        warn(name_, fmt::format("{} NaN, infinite or huge samples were read as 0", invalid_samples));
+        warn(name_,
+             fmt::format("{} NaN, infinite or huge samples were read as 0", invalid_samples));
     }
 }
 

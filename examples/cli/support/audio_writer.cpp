@@ -35,9 +35,9 @@ AudioWriter::AudioWriter(const std::string& path, const AudioReader& like, std::
                                     : open_watched(info));
     if (write_error_) std::rethrow_exception(write_error_);
     if (!file_) {
-        fail_on(output_.name(), fmt::format("cannot write {} channel(s) at {} Hz: {}",
-                                            like.channels(), like.sample_rate_hz(),
-                                            sf_strerror(nullptr)));
+        fail_on(output_.name(),
+                fmt::format("cannot write {} channel(s) at {} Hz: {}", like.channels(),
+                            like.sample_rate_hz(), sf_strerror(nullptr)));
     }
     if (may_outgrow) sf_command(file_.get(), SFC_RF64_AUTO_DOWNGRADE, nullptr, SF_TRUE);
     sf_command(file_.get(), SFC_SET_CLIPPING, nullptr, SF_TRUE);
@@ -109,16 +109,19 @@ void AudioWriter::write(std::span<const std::span<float>> channels) {
     const auto count = static_cast<sf_count_t>(length);
     const bool complete = sf_writef_float(file_.get(), samples.data(), count) == count;
     if (write_error_) std::rethrow_exception(write_error_);
-    if (!complete) fail_on(output_.name(), fmt::format("cannot write: {}", sf_strerror(file_.get())));
+    if (!complete)
+        fail_on(output_.name(), fmt::format("cannot write: {}", sf_strerror(file_.get())));
 }
 
 void AudioWriter::commit() {
     const int status = sf_close(file_.release());
     if (write_error_) std::rethrow_exception(write_error_);
-    if (status != 0) fail_on(output_.name(), fmt::format("cannot write: {}", sf_error_number(status)));
+    if (status != 0)
+        fail_on(output_.name(), fmt::format("cannot write: {}", sf_error_number(status)));
     output_.commit();
     if (clipped_ > 0) {
-        warn(output_.name(), fmt::format("{} samples were clipped; float WAV keeps them", clipped_));
+        warn(output_.name(),
+             fmt::format("{} samples were clipped; float WAV keeps them", clipped_));
     }
 }
 

@@ -25,7 +25,8 @@ void remove_temporaries_and_die(int signal) {
 std::atomic<const char*>* remove_on_signal(const char* path) {
     for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU}) {
         // What the caller ignores, as `nohup` does, stays ignored.
-        if (std::signal(signal, remove_temporaries_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
+        if (std::signal(signal, remove_temporaries_and_die) == SIG_IGN)
+            std::signal(signal, SIG_IGN);
     }
     // A limit on file size then fails the write, as a full disk does.
     std::signal(SIGXFSZ, SIG_IGN);
