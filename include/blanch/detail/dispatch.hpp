@@ -29,13 +29,18 @@ BLANCH_AVX2 __attribute__((flatten)) auto run_avx2(Kernel kernel) noexcept {
 }
 #endif
 
+/// The pack that needs no dispatch.
+#if BLANCH_X86_DISPATCH || (defined(__GNUC__) && defined(__aarch64__))
+template <class T>
+using BaselinePack = PackOfBytes<T, 16>;
+#else
+template <class T>
+using BaselinePack = Pack<T, 1>;
+#endif
+
 template <class T, class Kernel>
 auto run_baseline(Kernel kernel) noexcept {
-#if BLANCH_X86_DISPATCH || (defined(__GNUC__) && defined(__aarch64__))
-    return kernel.template operator()<PackOfBytes<T, 16>>();
-#else
-    return kernel.template operator()<Pack<T, 1>>();
-#endif
+    return kernel.template operator()<BaselinePack<T>>();
 }
 
 /// Runs `[=]<class P>() BLANCH_KERNEL {...}` with `P` the widest pack of `T`. Everything that the

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "blanch/core/instruction_set.hpp"
 
@@ -61,6 +62,27 @@ BLANCH_INLINE void select_less(V& out, const Key& a, const Key& b, const V& yes,
     out = a < b ? yes : no;
 }
 
+/// Fills a register with copies of the 16 bytes at `source`.
+template <class V, class T>
+BLANCH_INLINE void load_repeated(V& out, const T* source) noexcept {
+    std::memcpy(&out, source, sizeof(V));
+}
+
+/// Reads only the first `count` lanes, and clears the others.
+template <class V, class T>
+BLANCH_INLINE void load_first(V& out, const T* source, int count) noexcept {
+    out = V{};
+    std::memcpy(&out, source, sizeof(T) * static_cast<std::size_t>(count));
+}
+
+template <class V, class T>
+BLANCH_INLINE void store_first(const V& in, T* target, int count) noexcept {
+    std::memcpy(target, &in, sizeof(T) * static_cast<std::size_t>(count));
+}
+
+template <class V>
+BLANCH_INLINE void keep_in_register(V& /*value*/) noexcept {}
+
 inline void sqrt(float& x) noexcept { x = std::sqrt(x); }
 inline void sqrt(double& x) noexcept { x = std::sqrt(x); }
 
@@ -82,6 +104,59 @@ requires(sizeof(V) == 64)
     BLANCH_AVX512 inline void select_less(V& out, const Key& a, const Key& b, const V& yes,
                                           const V& no) noexcept {
     out = a < b ? yes : no;
+}
+
+template <class V, class T>
+requires(sizeof(V) == 32) BLANCH_AVX2 inline void load_repeated(V& out, const T* source) noexcept {
+    out = reinterpret_cast<V>(_mm256_broadcast_ps(reinterpret_cast<const __m128*>(source)));
+}
+
+template <class V, class T>
+requires(sizeof(V) == 64)
+    BLANCH_AVX512 inline void load_repeated(V& out, const T* source) noexcept {
+    const __m128 part = _mm_loadu_ps(reinterpret_cast<const float*>(source));
+    out = reinterpret_cast<V>(_mm512_maskz_broadcast_f32x4(0xffff, part));
+}
+
+template <class V>
+requires(sizeof(V) == 32) BLANCH_AVX2 inline void keep_in_register(V& value) noexcept {
+    asm("" : "+x"(value));
+}
+
+template <class V>
+requires(sizeof(V) == 64) BLANCH_AVX512 inline void keep_in_register(V& value) noexcept {
+    asm("" : "+v"(value));
+}
+
+// Masks count 32-bit words, so that one form serves both precisions.
+template <class T>
+BLANCH_AVX2 inline __m256i first_words_256(int count) noexcept {
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32(count * int{sizeof(T) / 4}),
+                              _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+template <class T>
+constexpr __mmask16 first_words_512(int count) noexcept {
+    return static_cast<__mmask16>((1 << (count * int{sizeof(T) / 4})) - 1);
+}
+
+template <class V, class T>
+requires(sizeof(V) == 32)
+    BLANCH_AVX2 inline void load_first(V& out, const T* source, int count) noexcept {
+    out = reinterpret_cast<V>(
+        _mm256_maskload_ps(reinterpret_cast<const float*>(source), first_words_256<T>(count)));
+}
+
+template <class V, class T>
+requires(sizeof(V) == 64)
+    BLANCH_AVX512 inline void load_first(V& out, const T* source, int count) noexcept {
+    out = reinterpret_cast<V>(_mm512_maskz_loadu_ps(first_words_512<T>(count), source));
+}
+
+template <class V, class T>
+requires(sizeof(V) == 64)
+    BLANCH_AVX512 inline void store_first(const V& in, T* target, int count) noexcept {
+    _mm512_mask_storeu_ps(target, first_words_512<T>(count), reinterpret_cast<__m512>(in));
 }
 
 // The masked forms avoid a false warning about an uninitialised operand in GCC 12.

@@ -43,6 +43,26 @@ struct Pack {
         *reinterpret_cast<typename native::Register<T, Lanes>::InMemory*>(target) = value;
     }
 
+    /// For the end of an array that has `count` values left: lanes beyond them are zero.
+    BLANCH_INLINE static Pack load_up_to(const T* source, std::ptrdiff_t count) noexcept {
+        if (count >= Lanes) return load(source);
+        Pack pack;
+        native::load_first(pack.value, source, static_cast<int>(count));
+        return pack;
+    }
+
+    BLANCH_INLINE void store_up_to(T* target, std::ptrdiff_t count) const noexcept {
+        if (count >= Lanes) return store(target);
+        native::store_first(value, target, static_cast<int>(count));
+    }
+
+    /// Copies of the 16 bytes at `source`.
+    BLANCH_INLINE static Pack load_repeated(const T* source) noexcept {
+        Pack pack;
+        native::load_repeated(pack.value, source);
+        return pack;
+    }
+
     /// The same bits as another pack type of equal size.
     template <class Other>
     [[nodiscard]] BLANCH_INLINE Other as() const noexcept {
@@ -107,6 +127,30 @@ struct Pack {
         return root;
     }
 };
+
+/// 0, 1, 2 and so on.
+template <class P>
+BLANCH_INLINE P lane_numbers() noexcept {
+    return []<int... Lane>(std::integer_sequence<int, Lane...>) BLANCH_KERNEL {
+        return P::from(typename P::Native{static_cast<typename P::Scalar>(Lane)...});
+    }
+    (std::make_integer_sequence<int, P::lanes>());
+}
+
+/// Stops the compiler from loading a pack again for each use, when loads are the bottleneck.
+template <class T, int Lanes>
+BLANCH_INLINE void keep_in_register(Pack<T, Lanes>& pack) noexcept {
+    native::keep_in_register(pack.value);
+}
+
+/// Calls `[&]<int I>() BLANCH_KERNEL {...}` for each `I` below `Count`.
+template <int Count, class Body>
+BLANCH_INLINE void unrolled(const Body& body) noexcept {
+    if constexpr (Count > 0) {
+        unrolled<Count - 1>(body);
+        body.template operator()<Count - 1>();
+    }
+}
 
 /// The pack whose lane `i` is lane `Pick(i)` of `a` followed by `b`.
 template <auto Pick, int OutLanes, class T, int Lanes>
