@@ -58,8 +58,7 @@ void add_files(CLI::App& command, FileOptions& files, const std::string& output_
     add_plot(command, files.plot);
 }
 
-[[maybe_unused]] void add_audio_files(CLI::App& command, FileOptions& files,
-                                      std::optional<int>& bits) {
+void add_audio_files(CLI::App& command, FileOptions& files, std::optional<int>& bits) {
     add_files(command, files, "The result, in the format of its extension");
     command.add_option("--bits", bits, "Write integer samples; WAV is float otherwise")
         ->check(CLI::IsMember({8, 16, 24, 32}));
@@ -75,28 +74,66 @@ void add_preset_and_model(CLI::App& command, bool& paper, std::string& model_pat
         ->type_name("FILE");
 }
 
-[[maybe_unused]] void add_method(CLI::App& command, MethodOptions& method,
-                                 std::vector<std::string> others = {}) {
+void add_method(CLI::App& command, MethodOptions& method, std::vector<std::string> others = {}) {
     command.add_option("--method", method.name, "The noise estimator")
         ->check(CLI::IsMember(estimators_and(std::move(others))))
         ->capture_default_str();
     add_preset_and_model(command, method.paper, method.model_path);
 }
 
-[[maybe_unused]] void add_order(CLI::App& command, std::optional<int>& order) {
+void add_order(CLI::App& command, std::optional<int>& order) {
     command.add_option("--order", order, "The whitening filter's order; default: by sample rate")
         ->check(between(1, limits::max_order));
 }
 
-[[maybe_unused]] void add_corpus(CLI::App& command, std::vector<std::string>& speech,
-                                 std::vector<std::string>& noise, std::optional<int>& rate_hz) {
+void add_corpus(CLI::App& command, std::vector<std::string>& speech,
+                std::vector<std::string>& noise, std::optional<int>& rate_hz) {
     command.add_option("--speech", speech, "Clean speech: files or folders")->type_name("PATH");
     command.add_option("--noise", noise, "Noise alone: files or folders")->type_name("PATH");
     command.add_option("--rate", rate_hz, "Resample everything to this rate, in Hz")
         ->check(between(limits::min_sample_rate_hz, limits::max_sample_rate_hz));
 }
 
-void add_commands([[maybe_unused]] CLI::App& app) {}
+void add_whiten(CLI::App& app) {
+    auto [command, options] = add_command(app, "whiten", "Make the noise white", run_whiten);
+    add_audio_files(command, options.files, options.bits);
+    add_method(command, options.method);
+    add_order(command, options.order);
+    command.add_flag("--link", options.link, "Give every channel the first one's filter");
+    command.add_flag("--zero-latency", options.zero_latency, "Take the filter from the past only");
+}
+
+void add_noise(CLI::App& app) {
+    auto [command, options] =
+        add_command(app, "noise", "Estimate the noise spectrum of each frame", run_noise);
+    add_files(command, options.files, "The spectra, as .csv or .npy");
+    add_method(command, options.method);
+}
+
+void add_evaluate(CLI::App& app) {
+    auto [command, options] = add_command(
+        app, "evaluate", "Compare methods on mixtures of speech and noise", run_evaluate);
+    command.add_option("TASK", options.task, "What to score")
+        ->required()
+        ->check(CLI::IsMember({"whiten", "noise"}));
+    add_corpus(command, options.speech, options.noise, options.rate_hz);
+    command.get_option("--speech")->required();
+    command.get_option("--noise")->required();
+    command.add_option("--snr", options.snrs_db, "In dB; default: by task")
+        ->check(between(-60, 60));
+    command.add_option("--method", options.methods, "The methods to compare; default: by task")
+        ->check(CLI::IsMember(estimators_and({"none", "oracle"})));
+    add_preset_and_model(command, options.paper, options.model_path);
+    add_order(command, options.order);
+    command.add_option("--csv", options.csv, "Also write each mixture's scores")->type_name("FILE");
+    add_plot(command, options.plot);
+}
+
+void add_commands(CLI::App& app) {
+    add_whiten(app);
+    add_noise(app);
+    add_evaluate(app);
+}
 
 }  // namespace
 }  // namespace blanch::cli

@@ -1,0 +1,62 @@
+#pragma once
+
+// Audio in, aligned audio out: what `whiten` and `enhance` share.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "options.hpp"
+#include "support/audio_reader.hpp"
+#include "support/parallel.hpp"
+
+namespace blanch::cli {
+
+using Channels = std::span<const std::span<float>>;
+
+/// A processor's life cycle for all channels at once, in place.
+struct ChannelFilter {
+    std::size_t latency;
+    std::function<void(Channels)> process;
+    std::function<void(Channels)> flush;
+    std::function<std::uint64_t()> invalid_samples;
+};
+
+template <class Processor>
+std::uint64_t invalid_samples_of(const std::vector<Processor>& processors) {
+    std::uint64_t count = 0;
+    for (const Processor& processor : processors) count += processor.invalid_samples();
+    return count;
+}
+
+/// Runs a processor for each channel, in parallel. It refers to `processors`.
+template <class Processor>
+ChannelFilter independent(std::vector<Processor>& processors) {
+    return {.latency = processors.front().latency(),
+            .process =
+                [&](Channels audio) {
+                    parallel_for(audio.size(),
+                                 [&](std::size_t c) { processors[c].process(audio[c], audio[c]); });
+                },
+            .flush =
+                [&](Channels tails) {
+                    parallel_for(tails.size(),
+                                 [&](std::size_t c) { processors[c].flush(tails[c]); });
+                },
+            .invalid_samples = [&] { return invalid_samples_of(processors); }};
+}
+
+struct FilterLabels {
+    std::string activity;  ///< For the progress bar
+    std::string result;    ///< For the plot
+};
+
+/// Streams the input through the filter into `files.output`, with the latency taken out.
+void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOptions& files,
+                 std::optional<int> bits, const FilterLabels& labels);
+
+}  // namespace blanch::cli

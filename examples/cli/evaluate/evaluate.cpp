@@ -1,0 +1,111 @@
+// `blanch evaluate`: scores each method on each noise at each SNR.
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <optional>
+
+#include "evaluate/report.hpp"
+#include "evaluate/task.hpp"
+#include "plot/canvas.hpp"
+#include "support/output_file.hpp"
+#include "support/parallel.hpp"
+#include "support/progress.hpp"
+#include "support/recordings.hpp"
+
+namespace blanch::cli {
+namespace {
+
+Task task_for(const EvaluateOptions& options) {
+    const std::map<std::string, Task (*)(const EvaluateOptions&)> tasks{
+        {"whiten", whiten_task},
+        {"noise", noise_task},
+    };
+    return tasks.at(options.task)(options);
+}
+
+/// What was asked for, in its order and without repeats, or else the default.
+template <class Value>
+std::vector<Value> chosen(const std::vector<Value>& asked, const std::vector<Value>& fallback) {
+    std::vector<Value> values;
+    for (const Value& value : asked.empty() ? fallback : asked) {
+        if (std::ranges::find(values, value) == values.end()) values.push_back(value);
+    }
+    return values;
+}
+
+/// Each file's name without its extension, or its whole path where two would be the same.
+std::vector<std::string> short_names(const std::vector<std::string>& paths) {
+    const auto stem = [](const std::string& path) {
+        return std::filesystem::path(path).stem().string();
+    };
+    std::map<std::string, int> uses;
+    for (const std::string& path : paths) ++uses[stem(path)];
+    std::vector<std::string> names = paths;
+    for (std::string& name : names) {
+        if (uses[stem(name)] == 1) name = stem(name);
+    }
+    return names;
+}
+
+std::vector<Trial> run_trials(const Task& task, const Results& plan,
+                              const std::vector<Scene>& scenes, const Method& settings) {
+    std::vector<Trial> trials;
+    for (std::size_t method = 0; method < plan.methods.size(); ++method) {
+        for (std::size_t noise = 0; noise < scenes.size(); ++noise) {
+            for (std::size_t snr = 0; snr < plan.snrs_db.size(); ++snr) {
+                trials.push_back({method, noise, snr});
+            }
+        }
+    }
+    Progress progress("Evaluating", static_cast<double>(trials.size()));
+    parallel_for(trials.size(), [&](std::size_t i) {
+        Trial& trial = trials[i];
+        Method method = settings;
+        method.name = plan.methods[trial.method];
+        const Mixture mixture(scenes[trial.noise], trial.noise, plan.snrs_db[trial.snr],
+                              plan.rate_hz);
+        trial.scores = task.score(mixture, method);
+        progress.advance();
+    });
+    return trials;
+}
+
+}  // namespace
+
+void run_evaluate(const EvaluateOptions& options) {
+    const Task task = task_for(options);
+    const Method settings =
+        Method::from({.paper = options.paper, .model_path = options.model_path});
+    const int rate_hz = options.rate_hz.value_or(task.rate_hz);
+    const std::vector<std::string> clips = list_recordings(options.speech);
+
+    std::vector<std::string> inputs = list_recordings(options.noise);
+    inputs.insert(inputs.end(), clips.begin(), clips.end());
+    inputs.push_back(options.model_path);
+    require_distinct(inputs, {options.csv, options.plot});
+    std::optional<OutputFile> csv;
+    std::optional<OutputFile> plot;
+    if (!options.csv.empty()) csv.emplace(options.csv);
+    if (!options.plot.empty()) require_png(plot.emplace(options.plot));
+
+    const std::vector<std::string> noises = usable_noises(options.noise, rate_hz);
+    Results results{.task = options.task,
+                    .preset = options.paper ? "paper" : "default",
+                    .rate_hz = rate_hz,
+                    .metrics = task.metrics,
+                    .methods = chosen(options.methods, task.methods),
+                    .noises = short_names(noises),
+                    .snrs_db = chosen(options.snrs_db, task.snrs_db)};
+    std::ranges::sort(results.snrs_db);
+    const auto scenes = make_scenes(noises, task.speech(clips, noises.size(), rate_hz), rate_hz);
+    results.trials = run_trials(task, results, scenes, settings);
+
+    if (csv) csv->write(csv_of(results));
+    if (plot) draw_curves(curves_of(results), *plot);
+    if (options.csv != "-" && options.plot != "-") OutputFile("-").write(tables_of(results));
+    if (csv) csv->commit();
+    if (plot) plot->commit();
+}
+
+}  // namespace blanch::cli

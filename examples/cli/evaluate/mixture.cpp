@@ -1,0 +1,111 @@
+#include "evaluate/mixture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "blanch/noise/oracle_estimator.hpp"
+#include "support/audio_reader.hpp"
+#include "support/messages.hpp"
+#include "support/parallel.hpp"
+#include "support/recordings.hpp"
+
+namespace blanch::cli {
+namespace {
+
+double energy_of(const std::vector<float>& signal) {
+    return std::transform_reduce(signal.begin(), signal.end(), 0.0, std::plus(),
+                                 [](double sample) { return sample * sample; });
+}
+
+/// Fills `out` from sample `start` of `source`, which repeats without end.
+void copy_looped(std::span<const float> source, std::size_t start, std::span<float> out) {
+    for (start %= source.size(); !out.empty(); start = 0) {
+        const std::size_t count = std::min(out.size(), source.size() - start);
+        std::ranges::copy(source.subspan(start, count), out.begin());
+        out = out.subspan(count);
+    }
+}
+
+/// At least the first `wanted` samples of the clips, if they have that many.
+std::vector<float> join_clips(std::span<const std::string> clips, std::size_t wanted, int rate_hz) {
+    constexpr std::size_t batch_size = 16;
+    std::vector<float> joined;
+    while (!clips.empty() && joined.size() < wanted) {
+        const double missing_s = static_cast<double>(wanted - joined.size()) / rate_hz;
+        std::vector<std::vector<float>> batch(std::min(batch_size, clips.size()));
+        parallel_for(batch.size(), [&](std::size_t i) {
+            batch[i] = load_recording(clips[i], rate_hz, missing_s);
+        });
+        for (const auto& clip : batch) joined.insert(joined.end(), clip.begin(), clip.end());
+        clips = clips.subspan(batch.size());
+    }
+    return joined;
+}
+
+}  // namespace
+
+Mixture::Mixture(const Scene& scene, std::size_t index, double snr_db, int sample_rate_hz)
+    : scene_index(index),
+      framing(Framing::for_rate(sample_rate_hz)),
+      speech(scene.speech),
+      noise(scene.noise),
+      noisy(scene.speech) {
+    const double ratio = energy_of(scene.speech) / energy_of(scene.noise);
+    const auto gain = static_cast<float>(std::sqrt(ratio) * std::pow(10, -snr_db / 20));
+    Eigen::Map<Spectrum<float>> scaled(noise.data(), std::ssize(noise));
+    scaled *= gain;
+    Eigen::Map<Spectrum<float>>(noisy.data(), scaled.size()) += scaled;
+}
+
+AnyEstimator Mixture::estimator(const Method& method) const {
+    return method.name == "oracle" ? AnyEstimator(OracleEstimator<float>(framing, noise))
+                                   : method.estimator(framing.sample_rate_hz);
+}
+
+std::vector<std::string> usable_noises(const std::vector<std::string>& paths, int rate_hz) {
+    std::vector<std::string> usable;
+    std::vector<std::string> narrow;
+    for (const std::string& path : list_recordings(paths)) {
+        (AudioReader(path).sample_rate_hz() >= rate_hz ? usable : narrow).push_back(path);
+    }
+    if (usable.empty()) fail(fmt::format("--noise: every recording is below --rate {}", rate_hz));
+    for (const std::string& path : narrow) {
+        warn(path, fmt::format("left out, since it was recorded below {} Hz", rate_hz));
+    }
+    return usable;
+}
+
+std::vector<Scene> make_scenes(const std::vector<std::string>& noises,
+                               std::vector<std::vector<float>> speech, int rate_hz) {
+    std::vector<Scene> scenes(noises.size());
+    parallel_for(scenes.size(), [&](std::size_t j) {
+        const std::size_t length = speech[j].size();
+        scenes[j] = {noises[j], std::move(speech[j]), std::vector<float>(length)};
+        if (energy_of(scenes[j].speech) == 0) {
+            fail("--speech: the part that goes with " + noises[j] + " is silent");
+        }
+        const std::vector<float> noise =
+            load_recording(noises[j], rate_hz, static_cast<double>(length) / rate_hz);
+        if (energy_of(noise) == 0) fail_on(noises[j], "the noise is silent");
+        copy_looped(noise, 0, scenes[j].noise);
+    });
+    return scenes;
+}
+
+std::vector<std::vector<float>> speech_excerpts(const std::vector<std::string>& clips,
+                                                std::size_t count, int rate_hz) {
+    const auto length = static_cast<std::size_t>(rate_hz) * 30;
+    const auto lead_in = static_cast<std::size_t>(rate_hz) / 2;
+    const std::vector<float> joined = join_clips(clips, count * length, rate_hz);
+    if (joined.empty()) fail("--speech: the recordings are empty");
+    std::vector excerpts(count, std::vector<float>(length));
+    for (std::size_t j = 0; j < count; ++j) {
+        copy_looped(joined, j * length, std::span(excerpts[j]).subspan(lead_in));
+    }
+    return excerpts;
+}
+
+}  // namespace blanch::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "methods/method.hpp"
+
+namespace blanch::cli {
+
+/// Speech and noise of the same length, before they are mixed.
+struct Scene {
+    std::string noise_path;
+    std::vector<float> speech{};
+    std::vector<float> noise{};
+};
+
+/// A scene at one SNR: the ratio of the two whole signals' energies.
+struct Mixture {
+    Mixture(const Scene& scene, std::size_t index, double snr_db, int sample_rate_hz);
+
+    /// The method's estimator, or the oracle for this noise. Not for `none`.
+    [[nodiscard]] AnyEstimator estimator(const Method& method) const;
+
+    std::size_t scene_index;
+    Framing framing;
+    std::span<const float> speech;
+    std::vector<float> noise;  ///< As scaled in `noisy`
+    std::vector<float> noisy;
+};
+
+/// The recordings under `paths` that reach `rate_hz`; the others would leave a band empty.
+std::vector<std::string> usable_noises(const std::vector<std::string>& paths, int rate_hz);
+
+/// Scene `j` has noise `j` from its start, looped if need be, under `speech[j]`.
+std::vector<Scene> make_scenes(const std::vector<std::string>& noises,
+                               std::vector<std::vector<float>> speech, int rate_hz);
+
+/// For each of `count` scenes, 0.5 s of silence and 29.5 s of the joined clips, from second 30 j
+/// on. The clips start again when they run out.
+std::vector<std::vector<float>> speech_excerpts(const std::vector<std::string>& clips,
+                                                std::size_t count, int rate_hz);
+
+}  // namespace blanch::cli

@@ -1,0 +1,118 @@
+// `blanch evaluate whiten` and `blanch evaluate noise`.
+
+#include <array>
+#include <cstdint>
+#include <utility>
+
+#include "blanch/metrics/flatness.hpp"
+#include "blanch/metrics/psd_error.hpp"
+#include "blanch/noise/oracle_estimator.hpp"
+#include "blanch/noise_stream.hpp"
+#include "blanch/whitener.hpp"
+#include "evaluate/task.hpp"
+
+namespace blanch::cli {
+namespace {
+
+const Metric log_error{"log_error_db", "Log error, dB"};
+const Metric spectral_distance{"spectral_distance_db", "Spectral distance, dB"};
+
+/// An estimator that also compares each of its estimates with the truth, whoever drives it.
+class ScoredEstimator : public AnyEstimator {
+public:
+    ScoredEstimator(const Mixture& mixture, const Method& method)
+        : AnyEstimator(mixture.estimator(method)),
+          truth_(mixture.framing, mixture.noise),
+          errors_(mixture.framing) {}
+
+    void update(const Spectrum<float>& periodogram) noexcept {
+        AnyEstimator::update(periodogram);
+        score();
+    }
+
+    void drain() noexcept {
+        AnyEstimator::drain();
+        score();
+    }
+
+    [[nodiscard]] const PsdErrorMeter<float>& errors() const noexcept { return errors_; }
+
+private:
+    void score() noexcept {
+        if (steps_++ < delay_frames() || truth_.ended()) return;
+        truth_.update(noise_psd());
+        errors_.add(noise_psd(), truth_.noise_psd());
+    }
+
+    OracleEstimator<float> truth_;
+    PsdErrorMeter<float> errors_;
+    std::int64_t steps_ = 0;
+};
+
+/// Of single frames, and of spectra averaged over half a second.
+Scores flatness_of(std::span<const float> noise, const Framing& framing) {
+    FlatnessMeter<float> single(framing);
+    FlatnessMeter<float> averaged(framing, 0.5);
+    Stft<float>(framing).process(noise, [&](const FrameAnalyzer<float>& frame) {
+        single.add(frame.periodogram());
+        averaged.add(frame.periodogram());
+    });
+    return {single.mean(), averaged.mean()};
+}
+
+/// The noise alone goes through the mixture's filters, as a second, linked channel.
+Scores score_whitening(const Mixture& mixture, const Method& method, std::optional<int> order) {
+    if (method.name == "none") {
+        Scores scores = flatness_of(mixture.noise, mixture.framing);
+        scores.resize(4);
+        return scores;
+    }
+    Whitener whitener(ScoredEstimator(mixture, method),
+                      {.preset = method.preset, .order = order, .channels = 2});
+    const std::size_t length = mixture.noisy.size();
+    std::vector<float> buffer(2 * (length + whitener.latency()));
+    const std::span<float> noisy = std::span(buffer).first(buffer.size() / 2);
+    const std::span<float> noise = std::span(buffer).last(buffer.size() / 2);
+    whitener.process(std::array<std::span<const float>, 2>{mixture.noisy, mixture.noise},
+                     std::array{noisy.first(length), noise.first(length)});
+    whitener.flush(std::array{noisy.subspan(length), noise.subspan(length)});
+
+    Scores scores = flatness_of(noise.last(length), mixture.framing);
+    scores.emplace_back(whitener.estimator().errors().log_error_db());
+    scores.emplace_back(whitener.estimator().errors().distance_db());
+    return scores;
+}
+
+Scores score_estimate(const Mixture& mixture, const Method& method) {
+    if (method.name == "none") fail("--method none gives no noise estimate to evaluate");
+    NoiseStream stream(ScoredEstimator(mixture, method));
+    const auto ignore = [](const NoiseFrame<float>&) {};
+    stream.process(mixture.noisy, ignore);
+    stream.flush(ignore);
+    return {stream.estimator().errors().distance_db(), stream.estimator().errors().log_error_db()};
+}
+
+}  // namespace
+
+Task whiten_task(const EvaluateOptions& options) {
+    return {.metrics = {{"flatness", "Flatness", 3},
+                        {"averaged_flatness", "Flatness over 0.5 s", 3},
+                        log_error,
+                        spectral_distance},
+            .rate_hz = 8000,
+            .snrs_db = {-5, 0, 5, 10},
+            .methods = {"none", "minstat", "imcra", "mmse", "parnmf", "oracle"},
+            .score = [&options](const Mixture& mixture, const Method& method) {
+                return score_whitening(mixture, method, options.order);
+            }};
+}
+
+Task noise_task(const EvaluateOptions& /*options*/) {
+    return {.metrics = {spectral_distance, log_error},
+            .rate_hz = 16000,
+            .snrs_db = {0, 10, 20},
+            .methods = {"minstat", "imcra", "mmse", "fixed-nmf", "adaptive-nmf"},
+            .score = score_estimate};
+}
+
+}  // namespace blanch::cli

@@ -1,0 +1,101 @@
+#include "plot/spectrogram_figure.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "plot/axes.hpp"
+
+namespace blanch::cli {
+namespace {
+
+/// From black through purple and orange to pale yellow, evenly brighter, after the colour map
+/// "inferno" of N. J. Smith and S. van der Walt (CC0).
+Colour heat(double fraction) {
+    constexpr std::array<Colour, 9> stops{0x000004, 0x1f0c48, 0x550f6d, 0x88226a, 0xba3655,
+                                          0xe35933, 0xf98c0a, 0xf9c932, 0xfcffa4};
+    const double position = std::clamp(fraction, 0.0, 0.9999) * (stops.size() - 1);
+    const auto below = static_cast<std::size_t>(position);
+    Colour colour = 0;
+    for (const int shift : {0, 8, 16}) {
+        const double part =
+            std::lerp(stops[below] >> shift & 0xff, stops[below + 1] >> shift & 0xff,
+                      position - static_cast<double>(below));
+        colour |= static_cast<Colour>(part) << shift;
+    }
+    return colour;
+}
+
+/// Spans what is in the panels but for outliers and digital silence.
+Axis level_axis(const std::vector<SpectrogramPanel>& panels) {
+    constexpr float lowest = SpectrogramSketch::silence_db;
+    std::vector<double> cells_up_to(static_cast<std::size_t>(1 - 2 * lowest));
+    for (const SpectrogramPanel& panel : panels) {
+        for (std::size_t column = 0; column < panel.sketch.columns(); ++column) {
+            for (std::size_t row = 0; row < panel.sketch.rows(); ++row) {
+                const float level = panel.sketch.level_db(row, column);
+                if (level > lowest) ++cells_up_to[static_cast<std::size_t>(level - lowest)];
+            }
+        }
+    }
+    std::partial_sum(cells_up_to.begin(), cells_up_to.end(), cells_up_to.begin());
+    const auto quantile_db = [&](double share) {
+        const auto found = std::ranges::lower_bound(cells_up_to, share * cells_up_to.back());
+        return static_cast<double>(found - cells_up_to.begin()) + lowest;
+    };
+    const double high = cells_up_to.back() > 0 ? quantile_db(0.999) + 2 : 0;
+    return {"Power density (dB re 1/Hz)", std::clamp(quantile_db(0.04), high - 90, high - 30),
+            high};
+}
+
+void draw_panel(Canvas& canvas, const SpectrogramPanel& panel, const Axis& levels, const Box& box) {
+    const SpectrogramSketch& sketch = panel.sketch;
+    std::vector<Colour> pixels;
+    pixels.reserve(sketch.rows() * sketch.columns());
+    for (std::size_t row = sketch.rows(); row-- > 0;) {
+        for (std::size_t column = 0; column < sketch.columns(); ++column) {
+            pixels.push_back(heat(levels.fraction(sketch.level_db(row, column))));
+        }
+    }
+    canvas.image(pixels, static_cast<int>(sketch.columns()), box);
+
+    const bool in_minutes = sketch.duration_s() > 600;
+    const bool in_kilohertz = sketch.top_hz() > 2000;
+    const Point unit{in_minutes ? 60.0 : 1.0, in_kilohertz ? 1000.0 : 1.0};
+    const Axes axes{
+        box,
+        {in_minutes ? "Time (min)" : "Time (s)", 0, sketch.duration_s() / unit.x},
+        {in_kilohertz ? "Frequency (kHz)" : "Frequency (Hz)", 0, sketch.top_hz() / unit.y}};
+    for (const Point& point : panel.track) {
+        canvas.dot(axes.place({point.x / unit.x, point.y / unit.y}), 2, 0x00e5ff);
+    }
+    axes.draw(canvas, panel.title);
+}
+
+void draw_colour_scale(Canvas& canvas, const Axis& levels, const Box& box) {
+    std::array<Colour, 256> pixels{};
+    double step = pixels.size();
+    for (Colour& pixel : pixels) pixel = heat(--step / (pixels.size() - 1));
+    canvas.image(pixels, 1, box);
+    Axes{.box = box, .y = levels}.draw_as_scale(canvas);
+}
+
+}  // namespace
+
+void draw_spectrograms(const std::vector<SpectrogramPanel>& panels, OutputFile& file) {
+    constexpr double margin = 90;
+    constexpr double panels_width = 1460;
+    const Axis levels = level_axis(panels);
+    Canvas canvas(1600, 540);
+    const double pitch = std::floor(panels_width / static_cast<double>(panels.size()));
+    Box box{.left = margin, .top = 48, .width = pitch - margin, .height = 425};
+    for (const SpectrogramPanel& panel : panels) {
+        draw_panel(canvas, panel, levels, box);
+        box.left += pitch;
+    }
+    draw_colour_scale(canvas, levels, {panels_width + 26, box.top, 20, box.height});
+    canvas.write_png(file);
+}
+
+}  // namespace blanch::cli

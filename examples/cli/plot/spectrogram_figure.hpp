@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plot/canvas.hpp"
+#include "plot/spectrogram_sketch.hpp"
+
+namespace blanch::cli {
+
+struct SpectrogramPanel {
+    std::string title;
+    const SpectrogramSketch& sketch;
+    /// Dots over the spectrogram, in seconds and hertz.
+    std::span<const Point> track{};
+};
+
+/// Draws the panels side by side on one scale of dB, and writes the picture without committing it.
+void draw_spectrograms(const std::vector<SpectrogramPanel>& panels, OutputFile& file);
+
+}  // namespace blanch::cli
