@@ -31,7 +31,10 @@ blanch_test_suite(lpc)
 
 blanch_test_suite(nmf)
 
-blanch_test_suite(models)
+find_package(nlohmann_json REQUIRED)
+blanch_test_suite(models nlohmann_json::nlohmann_json)
+target_compile_definitions(test_models
+                           PRIVATE BLANCH_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/models/fixtures")
 
 blanch_test_suite(trackers)
 

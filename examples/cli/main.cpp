@@ -110,6 +110,17 @@ void add_noise(CLI::App& app) {
     add_method(command, options.method);
 }
 
+void add_train(CLI::App& app) {
+    auto [command, options] =
+        add_command(app, "train", "Learn a model from your own speech, noise or both", run_train);
+    command.add_option("OUT", options.output, "The model, as JSON; - is standard output")
+        ->required();
+    add_corpus(command, options.speech, options.noise, options.rate_hz);
+    command.footer(
+        "The rate is 16000 Hz by default. Given only speech or only noise, the model keeps\n"
+        "the built-in one for the other.");
+}
+
 void add_evaluate(CLI::App& app) {
     auto [command, options] = add_command(
         app, "evaluate", "Compare methods on mixtures of speech and noise", run_evaluate);
@@ -132,6 +143,7 @@ void add_evaluate(CLI::App& app) {
 void add_commands(CLI::App& app) {
     add_whiten(app);
     add_noise(app);
+    add_train(app);
     add_evaluate(app);
 }
 

@@ -10,6 +10,8 @@
 
 namespace blanch::detail {
 
+inline constexpr int max_threads = 1'024;
+
 /// Calls `task(i)` once for each `i` below `count`, on `threads` threads; 0 means one for each
 /// core. If a task throws, no more are started and the exception reaches the caller. Results do not
 /// depend on the thread count as long as each task writes only its own.
@@ -32,6 +34,14 @@ void parallel_for(Index count, int threads, const Task& task) {
     }
     work();
     for (std::future<void>& helper : helpers) helper.get();
+}
+
+/// Calls `task(first, size)` for slices of `slice_size` that cover `count` items, in parallel.
+template <class Task>
+void parallel_slices(Index count, Index slice_size, int threads, const Task& task) {
+    parallel_for((count + slice_size - 1) / slice_size, threads, [&](Index slice) {
+        task(slice * slice_size, (std::min)(slice_size, count - slice * slice_size));
+    });
 }
 
 }  // namespace blanch::detail

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "blanch/detail/columns.hpp"
 #include "blanch/detail/dispatch.hpp"
 #include "blanch/models/codebook.hpp"
 #include "blanch/spectral/regrid.hpp"
@@ -57,8 +58,7 @@ Matrix<T> ar_dictionary(const Codebook& codebook, double codebook_rate_hz, const
     Matrix<T> dictionary(bins, codebook.entries());
     Spectrum<double> envelope(bins);
     for (Index entry = 0; entry < codebook.entries(); ++entry) {
-        detail::lsf_envelope({&codebook.lsf(0, entry), detail::to_size(codebook.order())}, cosines,
-                             envelope);
+        detail::lsf_envelope(detail::column_span(codebook.lsf, entry), cosines, envelope);
         const double scale = 1 / envelope.mean();
         for (Index k = 0; k < bins; ++k) {
             dictionary(k, entry) = static_cast<T>((std::max)(scale * envelope[k], envelope_floor));

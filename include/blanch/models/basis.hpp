@@ -29,6 +29,7 @@ struct Basis {
                    limits::max_sample_rate_hz)
             .range("the number of atoms", atoms.cols(), 1, limits::max_model_atoms)
             .range("the number of bins", atoms.rows(), 2, limits::max_frame_size / 2 + 1)
+            .range("bins times atoms", atoms.size(), 2, limits::max_basis_values)
             .that(std::ranges::all_of(values, is_magnitude),
                   "every value must be finite and not negative")
             .that(std::ranges::any_of(values, [](float value) { return value > 0; }),

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "blanch/detail/columns.hpp"
 #include "blanch/models/basis.hpp"
 #include "blanch/spectral/regrid.hpp"
 
@@ -22,13 +23,12 @@ Matrix<T> map_basis(const Basis& basis, const Framing& framing) {
         .also(detail::within("basis", basis.problem()))
         .enforce();
     const Index bins = bins_in_band(framing, basis.sample_rate_hz);
-    const std::size_t source_bins = detail::to_size(basis.atoms.rows());
     const double step = framing.bin_width_hz() / basis.bin_width_hz();
     Matrix<T> mapped(bins, basis.atoms.cols());
     std::vector<double> atom(detail::to_size(bins));
     Index kept = 0;
     for (Index source = 0; source < basis.atoms.cols(); ++source) {
-        regrid<float, double>({&basis.atoms(0, source), source_bins}, step, atom);
+        regrid<float, double>(detail::column_span(basis.atoms, source), step, atom);
         const double total = std::accumulate(atom.begin(), atom.end(), 0.0);
         if (total == 0) continue;
         std::ranges::transform(atom, &mapped(0, kept++), [scale = 1 / total](double value) {

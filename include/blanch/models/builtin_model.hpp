@@ -2,16 +2,37 @@
 
 #include <memory>
 
+#include "blanch/models/generated/bases.hpp"
+#include "blanch/models/generated/codebooks.hpp"
+#include "blanch/models/generated/combiner.hpp"
 #include "blanch/models/model.hpp"
 
 namespace blanch {
+namespace detail {
 
-/// A flat model, until the trained one is embedded.
+inline Basis expand(const EmbeddedBasis& basis) {
+    return {basis.sample_rate_hz, expand(basis.atoms)};
+}
+
+inline Model expand_builtin_model() {
+    Model model;
+    for (const EmbeddedCodebooks& pair : generated::codebooks) {
+        model.codebooks.push_back(
+            {pair.sample_rate_hz, {expand(pair.speech)}, {expand(pair.noise)}});
+    }
+    model.speech_basis = expand(generated::speech_basis);
+    model.noise_basis = expand(generated::noise_basis);
+    model.combiner.values.assign(generated::combiner.begin(), generated::combiner.end());
+    return model;
+}
+
+}  // namespace detail
+
+/// The model that is compiled in, shared by every caller. docs/training.md says what it was trained
+/// on and how to regenerate it.
 inline std::shared_ptr<const Model> builtin_model() {
-    const Codebook flat{Vector<double>::LinSpaced(14, 0.21, 2.93)};
-    const Basis basis{16000, Matrix<float>::Ones(257, 40)};
-    return std::make_shared<const Model>(
-        Model{{{8000, flat, flat}, {16000, flat, flat}}, basis, basis});
+    static const auto model = std::make_shared<const Model>(detail::expand_builtin_model());
+    return model;
 }
 
 }  // namespace blanch

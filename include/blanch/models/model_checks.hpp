@@ -10,6 +10,8 @@ namespace blanch::limits {
 inline constexpr int max_model_atoms = 500;
 inline constexpr int max_codebook_order = 64;
 inline constexpr int max_codebook_rates = 8;
+/// Bins times atoms of one basis.
+inline constexpr int max_basis_values = 1'000'000;
 
 /// Below the lowest stream rate, since an adapted basis ends on a bin of its stream.
 inline constexpr double min_basis_rate_hz = 4'000;

@@ -1,0 +1,78 @@
+// `blanch train`: recordings in, a model file out.
+
+#include <optional>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "blanch/io/model_file.hpp"
+#include "blanch/train/frame_sampler.hpp"
+#include "blanch/train/model_trainer.hpp"
+#include "options.hpp"
+#include "support/audio_format.hpp"
+#include "support/messages.hpp"
+#include "support/output_file.hpp"
+#include "support/parallel.hpp"
+#include "support/progress.hpp"
+#include "support/recordings.hpp"
+#include "train/corpus.hpp"
+
+namespace blanch::cli {
+namespace {
+
+constexpr int default_training_rate_hz = 16'000;
+
+std::optional<TrainingFrames> sample_frames(const std::string& source,
+                                            const std::vector<std::string>& files, int rate_hz,
+                                            bool skip_pauses) {
+    if (files.empty()) return std::nullopt;
+    FrameSampler sampler(
+        {.sample_rate_hz = static_cast<double>(rate_hz), .skip_pauses = skip_pauses});
+    Progress progress("Reading " + source, static_cast<double>(files.size()));
+    parallel_for(files.size(), [&](std::size_t number) {
+        FrameSampler::Recording recording(sampler, number);
+        stream_recording(files[number], rate_hz, [&](std::span<const float> block) {
+            recording.process(block);
+            return true;
+        });
+        recording.flush();
+        progress.advance();
+    });
+    return sampler.frames();
+}
+
+Model train_codebooks_and_bases(const Corpus& corpus) {
+    const TrainingSet set{.speech = sample_frames("speech", corpus.speech, corpus.rate_hz, true),
+                          .noise = sample_frames("noise", corpus.noise, corpus.rate_hz, false)};
+    ModelTrainingConfig config{.basis = {.threads = thread_count()}};
+    const int sources = set.speech && set.noise ? 2 : 1;
+    Progress progress("Training", sources * config.basis.iterations);
+    config.basis.on_iteration = [&] { progress.advance(); };
+    return train_model(set, config);
+}
+
+}  // namespace
+
+void run_train(const TrainOptions& options) {
+    if (options.speech.empty() && options.noise.empty())
+        fail("train needs --speech, --noise or both");
+    const Corpus corpus{.speech = list_recordings(options.speech),
+                        .noise = list_recordings(options.noise),
+                        .rate_hz = options.rate_hz.value_or(default_training_rate_hz)};
+    require_distinct(corpus.speech, {options.output});
+    require_distinct(corpus.noise, {options.output});
+    // `blanch train *.wav` with the output forgotten must not cost a recording.
+    if (has_audio_extension(options.output)) {
+        fail_on(options.output, "a model is JSON, but this is the name of an audio file");
+    }
+    OutputFile output(options.output);
+
+    const Model model = train_codebooks_and_bases(corpus);
+
+    std::ostringstream text;
+    write_model(text, model);
+    output.write(text.str());
+    output.commit();
+}
+
+}  // namespace blanch::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+// How the headers in generated/ hold a model; tools/embed_model.cpp writes them.
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "blanch/core/types.hpp"
+
+namespace blanch::detail {
+
+/// A float that is not negative, in 16 bits: the exponent and 8 bits of mantissa, good to 0.2 %.
+constexpr std::uint16_t to_short_float(float value) noexcept {
+    return static_cast<std::uint16_t>((std::bit_cast<std::uint32_t>(value) + 0x4000U) >> 15U);
+}
+
+constexpr float from_short_float(std::uint16_t code) noexcept {
+    return std::bit_cast<float>(std::uint32_t{code} << 15U);
+}
+
+/// The values of a matrix, column after column.
+template <class Value>
+struct EmbeddedMatrix {
+    Index rows;
+    std::span<const Value> values;
+
+    [[nodiscard]] constexpr Index cols() const noexcept { return std::ssize(values) / rows; }
+};
+
+struct EmbeddedCodebooks {
+    double sample_rate_hz;
+    EmbeddedMatrix<double> speech;
+    EmbeddedMatrix<double> noise;
+};
+
+struct EmbeddedBasis {
+    double sample_rate_hz;
+    EmbeddedMatrix<std::uint16_t> atoms;
+};
+
+inline Matrix<double> expand(const EmbeddedMatrix<double>& embedded) {
+    Matrix<double> matrix(embedded.rows, embedded.cols());
+    std::ranges::copy(embedded.values, matrix.data());
+    return matrix;
+}
+
+inline Matrix<float> expand(const EmbeddedMatrix<std::uint16_t>& embedded) {
+    Matrix<float> matrix(embedded.rows, embedded.cols());
+    std::ranges::transform(embedded.values, matrix.data(), from_short_float);
+    return matrix;
+}
+
+}  // namespace blanch::detail

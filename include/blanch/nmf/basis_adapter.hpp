@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "blanch/detail/columns.hpp"
+#include "blanch/models/basis_mapping.hpp"
+#include "blanch/nmf/batch_nmf.hpp"
+#include "blanch/noise/periodogram_guard.hpp"
+
+namespace blanch {
+
+struct BasisAdapterConfig {
+    /// The most frames that `add` keeps.
+    int max_frames = 300;
+    int max_iterations = 100;
+    /// Stop when an iteration changes the divergence by less than this fraction.
+    double tolerance = 1e-3;
+    std::uint64_t seed = 1;
+
+    [[nodiscard]] NmfOptions nmf_options() const {
+        return {.update = NmfFactors::both,
+                .randomise = NmfFactors::activations,
+                .seed = seed,
+                .max_iterations = max_iterations,
+                .tolerance = tolerance};
+    }
+
+    [[nodiscard]] Problem problem() const {
+        return detail::Checks()
+            .range("max_frames", max_frames, 1, 10'000)
+            .also(nmf_options().problem())
+            .problem();
+    }
+};
+
+/// Moves a trained noise basis towards the noise of one recording: from the trained atoms and
+/// random activations, it updates both on frames that hold noise alone (step 2 of K. M. Jeon and
+/// H. K. Kim, "Adaptive noise estimation based on non-negative matrix factorization").
+///
+/// Only the constructor and `basis()` allocate.
+template <Sample T>
+class BasisAdapter {
+public:
+    BasisAdapter(const Basis& trained, const Framing& framing,
+                 const BasisAdapterConfig& config = {})
+        : framing_(framing),
+          options_(detail::validated(config).nmf_options()),
+          trained_(map_basis<T>(trained, framing)),
+          atoms_(trained_),
+          guard_(framing.bins()),
+          magnitudes_(atoms_.rows(), config.max_frames),
+          activations_(atoms_.cols(), config.max_frames),
+          solver_(
+              {.bins = atoms_.rows(), .atoms = atoms_.cols(), .max_frames = config.max_frames}) {}
+
+    /// Keeps a frame of noise for `adapt`, unless it is silent or `max_frames` are already kept.
+    void add(const Spectrum<T>& periodogram) noexcept {
+        if (frames_ == magnitudes_.cols() || !guard_.admit(periodogram)) return;
+        magnitudes_.col(frames_++) = guard_.floored().head(atoms_.rows()).sqrt();
+    }
+
+    /// Adapts the trained atoms to all the frames kept so far. With no new frame, does nothing.
+    void adapt() noexcept {
+        if (std::exchange(adapted_frames_, frames_) == frames_) return;
+        atoms_ = trained_;
+        solver_.solve(magnitudes_.leftCols(frames_), atoms_, activations_.leftCols(frames_),
+                      options_);
+        for (Index atom = 0; atom < atoms_.cols(); ++atom) {
+            const T scale = 1 / atoms_.col(atom).sum();
+            for (T& value : detail::column_span(atoms_, atom)) {
+                value = (std::max)(scale * value, static_cast<T>(atom_floor));
+            }
+        }
+    }
+
+    /// False until `adapt` has had a frame that is not silent.
+    [[nodiscard]] bool is_adapted() const noexcept { return adapted_frames_ > 0; }
+
+    /// On the stream's bins within the basis's band, as from `map_basis`.
+    [[nodiscard]] const Matrix<T>& atoms() const noexcept { return atoms_; }
+
+    /// The same atoms, to save in a `Model` and start from next time.
+    [[nodiscard]] Basis basis() const { return basis_from_atoms(atoms_, framing_); }
+
+    /// Forgets the frames and goes back to the trained atoms.
+    void reset() noexcept {
+        atoms_ = trained_;
+        frames_ = adapted_frames_ = 0;
+    }
+
+private:
+    Framing framing_;
+    NmfOptions options_;
+    Matrix<T> trained_;
+    Matrix<T> atoms_;
+    PeriodogramGuard<T> guard_;
+    Matrix<T> magnitudes_;
+    Matrix<T> activations_;
+    BatchNmf<T, Divergence::kullback_leibler> solver_;
+    Index frames_ = 0;
+    Index adapted_frames_ = 0;
+};
+
+}  // namespace blanch

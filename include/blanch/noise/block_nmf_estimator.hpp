@@ -1,0 +1,187 @@
+#pragma once
+
+#include <algorithm>
+#include <bitset>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "blanch/detail/block_separator.hpp"
+#include "blanch/models/builtin_model.hpp"
+#include "blanch/nmf/basis_adapter.hpp"
+#include "blanch/noise/mmse_tracker.hpp"
+#include "blanch/spectral/stft.hpp"
+
+namespace blanch {
+
+struct BlockNmfConfig {
+    double sample_rate_hz = 0;
+    /// Empty for the built-in model. Only its noise basis is used.
+    std::shared_ptr<const Model> model{};
+    /// False keeps the trained basis: the paper's "conventional" method.
+    bool adapt = true;
+    /// A stretch of the signal with noise alone. Its first 300 frames (4.8 s) are used.
+    double pause_start_s = 0;
+    double pause_end_s = 0.5;
+
+    [[nodiscard]] Problem problem() const {
+        // A shorter pause may not hold a whole frame.
+        constexpr double shortest_pause_s = 0.0499;
+        constexpr double latest_s = 1e7;
+        return detail::Checks()
+            .also(Framing::rate_problem(sample_rate_hz))
+            .range("pause_start_s", pause_start_s, 0, latest_s)
+            .range("pause_end_s", pause_end_s, 0, latest_s)
+            .that(pause_end_s - pause_start_s >= shortest_pause_s,
+                  "the pause from " + detail::to_text(pause_start_s) + " to " +
+                      detail::to_text(pause_end_s) + " s must last at least 0.05 s")
+            .also(model ? detail::within("model", model->problem()) : std::nullopt)
+            .problem();
+    }
+};
+
+/// The published block method: a noise basis is adapted on a pause, then held fixed while each
+/// block of 300 frames is factorised into speech and noise. It answers a block late, and the call
+/// that completes a block does all of that block's work. Above the basis's band, the MMSE tracker
+/// serves.
+///
+/// K. M. Jeon, H. K. Kim, "Adaptive noise estimation based on non-negative matrix factorization".
+template <Sample T>
+class BlockNmfEstimator {
+public:
+    using Scalar = T;
+
+    static constexpr int block_frames = 300;
+    static constexpr int speech_atoms = 40;
+
+    explicit BlockNmfEstimator(const BlockNmfConfig& config)
+        : config_(detail::validated(config)),
+          framing_(Framing::for_rate(config.sample_rate_hz)),
+          guard_(framing_.bins()),
+          adapter_((config.model ? config.model : builtin_model())->noise_basis, framing_,
+                   {.max_frames = block_frames}),
+          separator_(band(), adapter_.atoms().cols(), speech_atoms, block_frames),
+          tracker_(framing_),
+          above_band_(framing_.bins() - band(), block_frames),
+          psd_(Spectrum<T>::Zero(framing_.bins())) {}
+
+    /// True if the pause ends after the first block. The blocks before it then get the trained
+    /// basis, unless `adapt_to` has been given the pause ahead of the stream.
+    [[nodiscard]] bool needs_pause_ahead() const noexcept {
+        return config_.adapt && frame_end(block_frames) <= sample_at(config_.pause_end_s);
+    }
+
+    /// Starts a new stream whose basis is adapted to these samples of noise, in place of the
+    /// configured pause; `reset` keeps it. Returns `is_adapted()`. This call allocates.
+    bool adapt_to(std::span<const T> pause) {
+        adapted_ahead_ = false;
+        reset();
+        if (!config_.adapt) return false;
+        Stft<T>(framing_).process(
+            pause, [this](const FrameAnalyzer<T>& frame) { adapter_.add(frame.periodogram()); });
+        adapter_.adapt();
+        return adapted_ahead_ = adapter_.is_adapted();
+    }
+
+    /// For a whole signal, before running it: `adapt_to` on its configured pause, if that is
+    /// needed. Fails if a pause that was named starts after the signal's end.
+    void adapt_ahead(std::span<const T> signal) {
+        const std::int64_t start = sample_at(config_.pause_start_s);
+        if (config_.adapt && start > 0 && start >= std::ssize(signal)) {
+            fail("the pause starts at " + detail::to_text(config_.pause_start_s) +
+                 " s, after the end of the signal");
+        }
+        if (!needs_pause_ahead()) return;
+        const auto end =
+            (std::min<std::int64_t>)(sample_at(config_.pause_end_s), std::ssize(signal));
+        adapt_to(signal.first(detail::to_size(end)).subspan(detail::to_size(start)));
+    }
+
+    void update(const Spectrum<T>& periodogram) noexcept {
+        const bool is_heard = guard_.admit(periodogram);
+        if (is_heard) collect(guard_.floored());
+        advance(is_heard);
+    }
+
+    /// After the input's end: to the method, that is silence.
+    void drain() noexcept { advance(false); }
+
+    [[nodiscard]] int delay_frames() const noexcept { return block_frames - 1; }
+    [[nodiscard]] const Spectrum<T>& noise_psd() const noexcept { return psd_; }
+    [[nodiscard]] const Framing& framing() const noexcept { return framing_; }
+
+    /// False until the block with the pause is complete, and for good if the pause was silent or
+    /// never came: the trained basis then serves.
+    [[nodiscard]] bool is_adapted() const noexcept { return adapter_.is_adapted(); }
+
+    /// The basis in use, to save in a `Model` and start from next time.
+    [[nodiscard]] Basis noise_basis() const { return adapter_.basis(); }
+
+    void reset() noexcept {
+        if (!adapted_ahead_) adapter_.reset();
+        separator_.reset();
+        tracker_.reset();
+        psd_.setZero();
+        heard_.reset();
+        frame_ = 0;
+        has_estimate_ = false;
+    }
+
+private:
+    static constexpr T smoothing = T(0.8);
+
+    [[nodiscard]] Index band() const noexcept { return adapter_.atoms().rows(); }
+    [[nodiscard]] Index slot() const noexcept { return static_cast<Index>(frame_ % block_frames); }
+
+    [[nodiscard]] std::int64_t sample_at(double time_s) const noexcept {
+        return std::llround(time_s * framing_.sample_rate_hz);
+    }
+
+    [[nodiscard]] std::int64_t frame_end(std::int64_t frame) const noexcept {
+        return frame * framing_.hop_size + framing_.frame_size;
+    }
+
+    [[nodiscard]] bool is_in_pause() const noexcept {
+        return frame_ * framing_.hop_size >= sample_at(config_.pause_start_s) &&
+               frame_end(frame_) <= sample_at(config_.pause_end_s);
+    }
+
+    void collect(const Spectrum<T>& periodogram) noexcept {
+        if (config_.adapt && !adapted_ahead_ && is_in_pause()) adapter_.add(periodogram);
+        separator_.add(periodogram);
+        if (above_band_.rows() == 0) return;
+        tracker_.update_admitted(periodogram);
+        above_band_.col(slot()) =
+            MmseTracker<T>::bias_correction * tracker_.noise_psd().tail(above_band_.rows());
+    }
+
+    /// Moves on to the next slot of the block, which holds the oldest frame, and reports that.
+    void advance(bool is_heard) noexcept {
+        heard_[detail::to_size(slot())] = is_heard;
+        ++frame_;
+        if (slot() == 0) {
+            adapter_.adapt();
+            separator_.separate(adapter_.atoms());
+        }
+        if (!heard_[detail::to_size(slot())]) return;
+        separator_.smooth_next_into(psd_, std::exchange(has_estimate_, true) ? smoothing : 0);
+        psd_.tail(above_band_.rows()) = above_band_.col(slot());
+    }
+
+    BlockNmfConfig config_;
+    Framing framing_;
+    PeriodogramGuard<T> guard_;
+    BasisAdapter<T> adapter_;
+    detail::BlockSeparator<T> separator_;
+    MmseTracker<T> tracker_;
+    Matrix<T> above_band_;  // The tracker's estimates, waiting for their block.
+    Spectrum<T> psd_;
+    std::bitset<block_frames> heard_;  // Silent frames take no part, and keep the last estimate.
+    std::int64_t frame_ = 0;
+    bool has_estimate_ = false;
+    bool adapted_ahead_ = false;
+};
+
+}  // namespace blanch
