@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "blanch/detail/hop_processor.hpp"
+#include "blanch/enhance/enhancer_config.hpp"
+#include "blanch/enhance/om_lsa_gain.hpp"
+#include "blanch/enhance/wiener_gain.hpp"
+#include "blanch/spectral/inverse_stft.hpp"
+
+namespace blanch::detail {
+
+/// The `HopProcessor` stage that holds each frame until its noise is known, applies a gain and
+/// adds the frames up again.
+template <Sample T>
+class SpectralSuppressor {
+public:
+    static constexpr int extra_hops = 0;
+
+    SpectralSuppressor(const Framing& framing, int delay_frames, const EnhancerConfig& config)
+        : rule_(make_rule(framing, config)),
+          inverse_(framing),
+          waiting_(to_size(delay_frames + 2),
+                   {AlignedVector<std::complex<T>>(to_size(framing.bins())),
+                    Spectrum<T>::Zero(framing.bins())}) {}
+
+    void observe(const FrameAnalyzer<T>& frame) noexcept {
+        Frame& slot = waiting_[observed_++ % waiting_.size()];
+        std::ranges::copy(frame.dft(), slot.dft.begin());
+        std::ranges::copy(as_span(frame.periodogram()), slot.periodogram.data());
+    }
+
+    void estimate(const FrameNoise<T>& noise) noexcept {
+        const Spectrum<T>& periodogram = frame(hops_ + 1).periodogram;
+        if (auto* wiener = std::get_if<WienerGain<T>>(&rule_)) {
+            wiener->update(periodogram, noise.steady, noise.quick);
+        } else if (auto* om_lsa = std::get_if<OmLsaGain<T>>(&rule_)) {
+            om_lsa->update(periodogram, noise.steady);
+        }
+    }
+
+    // A frame that reaches past an end of the signal takes the gains of its neighbour.
+    void rewrite(std::span<T> hop) noexcept {
+        const Spectrum<T>& gains =
+            *std::visit([](const auto& rule) { return &rule.gains(); }, rule_);
+        if (hops_ == 0) inverse_.add(frame(0).dft, gains, hop);
+        inverse_.add(frame(++hops_).dft, gains, hop);
+    }
+
+    void reset() noexcept {
+        std::visit([](auto& rule) { rule.reset(); }, rule_);
+        inverse_.reset();
+        observed_ = hops_ = 0;
+    }
+
+private:
+    using Rule = std::variant<WienerGain<T>, OmLsaGain<T>>;
+
+    struct Frame {
+        AlignedVector<std::complex<T>> dft;
+        Spectrum<T> periodogram;
+    };
+
+    static Rule make_rule(const Framing& framing, const EnhancerConfig& config) {
+        if (config.gain == GainRule::om_lsa) {
+            return OmLsaGain<T>(framing, {.max_attenuation_db = config.max_attenuation_db});
+        }
+        const double limit_db =
+            config.max_attenuation_db.value_or(WienerConfig().max_attenuation_db);
+        return WienerGain<T>(framing, {.max_attenuation_db = limit_db});
+    }
+
+    // Counted from the frame that ends with the first hop.
+    [[nodiscard]] const Frame& frame(std::uint64_t index) const noexcept {
+        return waiting_[index % waiting_.size()];
+    }
+
+    Rule rule_;
+    InverseStft<T> inverse_;
+    std::vector<Frame> waiting_;
+    std::uint64_t observed_ = 0;
+    std::uint64_t hops_ = 0;
+};
+
+}  // namespace blanch::detail

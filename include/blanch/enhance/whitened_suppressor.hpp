@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "blanch/detail/hop_processor.hpp"
+#include "blanch/enhance/spectral_suppressor.hpp"
+#include "blanch/lpc/lattice_filter.hpp"
+#include "blanch/whitener_config.hpp"
+
+namespace blanch {
+
+struct WhitenedEnhancerConfig {
+    /// See `OmLsaConfig::max_attenuation_db`.
+    std::optional<double> max_attenuation_db = std::nullopt;
+    /// Of the whitening filter. Unless set, the paper's 30.
+    std::optional<int> order = std::nullopt;
+
+    [[nodiscard]] WhitenerConfig whitener() const noexcept {
+        return {.preset = Preset::paper, .order = order};
+    }
+
+    [[nodiscard]] EnhancerConfig enhancer() const noexcept {
+        return {.max_attenuation_db = max_attenuation_db, .gain = GainRule::om_lsa};
+    }
+
+    [[nodiscard]] Problem problem(const Framing& framing) const {
+        return detail::Checks()
+            .also(whitener().problem(framing))
+            .also(enhancer().problem(framing))
+            .problem();
+    }
+};
+
+namespace detail {
+
+/// The `HopProcessor` stage of `WhitenedEnhancer`.
+template <Sample T>
+class WhitenedSuppressor {
+public:
+    /// A frame of whitened samples is complete one hop after its first half.
+    static constexpr int extra_hops = 1;
+
+    WhitenedSuppressor(const Framing& framing, int /*delay_frames*/,
+                       const WhitenedEnhancerConfig& config)
+        : keep_(static_cast<T>(std::pow(0.88, framing.hop_s() / 0.016))),
+          smoothed_psd_(Spectrum<T>::Zero(framing.bins())),
+          white_psd_(smoothed_psd_),
+          silence_(to_size(framing.hop_size)),
+          fitter_(framing, config.whitener().fitter(framing.sample_rate_hz)),
+          last_model_(fitter_.model()),
+          whitening_(last_model_.order(), framing.hop_size),
+          stft_(framing),
+          suppressor_(framing, 0, config.enhancer()),
+          inverse_(last_model_.order(), framing.hop_size) {}
+
+    void observe(const FrameAnalyzer<T>& /*frame*/) noexcept {}
+
+    void estimate(const FrameNoise<T>& noise) noexcept {
+        const T keep = fitter_.model().variance > 0 ? keep_ : T(0);
+        smoothed_psd_ = keep * smoothed_psd_ + (1 - keep) * noise.steady;
+        fitter_.fit(smoothed_psd_);
+    }
+
+    void rewrite(std::span<T> hop) noexcept {
+        if (hops_ == 0) stft_.process(silence_, [](const FrameAnalyzer<T>& /*frame*/) {});
+        copy_sanitized<T>(hop, hop.data());
+        filter(whitening_, fitter_.model(), hops_ == 0, hop);
+        stft_.process(hop, [this](const FrameAnalyzer<T>& frame) { suppressor_.observe(frame); });
+        if (hops_ == 0) {
+            std::ranges::fill(hop, T(0));
+        } else {
+            suppressor_.estimate({white_psd_, white_psd_});
+            suppressor_.rewrite(hop);
+            filter(inverse_, last_model_, hops_ == 1, hop);
+        }
+        // The lattice keeps the noise's power, so it spreads the PSD's mean over all bins.
+        const Index last = smoothed_psd_.size() - 1;
+        const T total = smoothed_psd_.sum() - (smoothed_psd_[0] + smoothed_psd_[last]) / 2;
+        white_psd_.setConstant(total / static_cast<T>(last));
+        last_model_ = fitter_.model();
+        ++hops_;
+    }
+
+    void reset() noexcept {
+        smoothed_psd_.setZero();
+        fitter_.reset();
+        whitening_.reset();
+        stft_.reset();
+        suppressor_.reset();
+        inverse_.reset();
+        hops_ = 0;
+    }
+
+private:
+    template <class Filter>
+    static void filter(Filter& lattice, const ArModel& model, bool is_first,
+                       std::span<T> hop) noexcept {
+        lattice.fade_to(model);
+        if (is_first) lattice.finish_fade();
+        lattice.process(hop, hop);
+    }
+
+    T keep_;
+    Spectrum<T> smoothed_psd_;
+    Spectrum<T> white_psd_;  // Like `last_model_`, of the frame before the newest
+    AlignedVector<T> silence_;
+    ArFitter<T> fitter_;
+    ArModel last_model_;
+    LatticeWhiteningFilter<T> whitening_;
+    Stft<T> stft_;
+    SpectralSuppressor<T> suppressor_;
+    InverseWhiteningFilter<T> inverse_;
+    std::uint64_t hops_ = 0;
+};
+
+}  // namespace detail
+}  // namespace blanch

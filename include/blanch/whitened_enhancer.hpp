@@ -1,0 +1,23 @@
+#pragma once
+
+#include <utility>
+
+#include "blanch/detail/hop_processor.hpp"
+#include "blanch/enhance/whitened_suppressor.hpp"
+
+namespace blanch {
+
+/// The check that whitening preserves speech, from A. E. Jaramillo, J. K. Nielsen and
+/// M. G. Christensen, "Adaptive pre-whitening based on parametric NMF": whiten by the noise PSD
+/// smoothed over time, apply OM-LSA as if the noise were now white, and undo the whitening. Its
+/// latency is a frame and a half, plus the estimator's delay. To remove noise, prefer `Enhancer`.
+template <NoiseEstimator Estimator>
+class WhitenedEnhancer
+    : public detail::HopProcessor<Estimator,
+                                  detail::WhitenedSuppressor<typename Estimator::Scalar>> {
+public:
+    explicit WhitenedEnhancer(Estimator estimator, const WhitenedEnhancerConfig& config = {})
+        : WhitenedEnhancer::HopProcessor(std::move(estimator), config) {}
+};
+
+}  // namespace blanch
