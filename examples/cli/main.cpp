@@ -86,6 +86,10 @@ void add_order(CLI::App& command, std::optional<int>& order) {
         ->check(between(1, limits::max_order));
 }
 
+void add_conventional(CLI::App& command, bool& conventional) {
+    command.add_flag("--conventional", conventional, "Enhance by the published OM-LSA gain");
+}
+
 void add_corpus(CLI::App& command, std::vector<std::string>& speech,
                 std::vector<std::string>& noise, std::optional<int>& rate_hz) {
     command.add_option("--speech", speech, "Clean speech: files or folders")->type_name("PATH");
@@ -121,12 +125,21 @@ void add_train(CLI::App& app) {
         "the built-in one for the other.");
 }
 
+void add_enhance(CLI::App& app) {
+    auto [command, options] = add_command(app, "enhance", "Remove the noise", run_enhance);
+    add_audio_files(command, options.files, options.bits);
+    add_method(command, options.method);
+    command.add_option("--max-attenuation-db", options.max_attenuation_db, "Limit the suppression")
+        ->check(between(0, 100));
+    add_conventional(command, options.conventional);
+}
+
 void add_evaluate(CLI::App& app) {
     auto [command, options] = add_command(
         app, "evaluate", "Compare methods on mixtures of speech and noise", run_evaluate);
     command.add_option("TASK", options.task, "What to score")
         ->required()
-        ->check(CLI::IsMember({"whiten", "noise"}));
+        ->check(CLI::IsMember({"whiten", "noise", "enhance"}));
     add_corpus(command, options.speech, options.noise, options.rate_hz);
     command.get_option("--speech")->required();
     command.get_option("--noise")->required();
@@ -136,6 +149,7 @@ void add_evaluate(CLI::App& app) {
         ->check(CLI::IsMember(estimators_and({"none", "oracle"})));
     add_preset_and_model(command, options.paper, options.model_path);
     add_order(command, options.order);
+    add_conventional(command, options.conventional);
     command.add_option("--csv", options.csv, "Also write each mixture's scores")->type_name("FILE");
     add_plot(command, options.plot);
 }
@@ -143,6 +157,7 @@ void add_evaluate(CLI::App& app) {
 void add_commands(CLI::App& app) {
     add_whiten(app);
     add_noise(app);
+    add_enhance(app);
     add_train(app);
     add_evaluate(app);
 }

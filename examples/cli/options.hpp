@@ -56,6 +56,7 @@ struct EnhanceOptions {
     MethodOptions method{.name = "adaptive-nmf"};
     std::optional<int> bits{};
     std::optional<double> max_attenuation_db{};
+    bool conventional = false;
 };
 
 struct TrainOptions {
@@ -76,6 +77,7 @@ struct EvaluateOptions {
     bool paper = false;
     std::string model_path{};
     std::optional<int> order{};
+    bool conventional = false;
     std::string csv{};
     std::string plot{};
 };

@@ -20,6 +20,7 @@ Task task_for(const EvaluateOptions& options) {
     const std::map<std::string, Task (*)(const EvaluateOptions&)> tasks{
         {"whiten", whiten_task},
         {"noise", noise_task},
+        {"enhance", enhance_task},
     };
     return tasks.at(options.task)(options);
 }
@@ -74,6 +75,9 @@ std::vector<Trial> run_trials(const Task& task, const Results& plan,
 }  // namespace
 
 void run_evaluate(const EvaluateOptions& options) {
+    if (options.conventional && options.task != "enhance") {
+        fail("--conventional applies only to `evaluate enhance`");
+    }
     const Task task = task_for(options);
     const Method settings =
         Method::from({.paper = options.paper, .model_path = options.model_path});

@@ -2,7 +2,9 @@
 
 #include "methods/method.hpp"
 
+#include "blanch/io/model_file.hpp"
 #include "blanch/models/builtin_model.hpp"
+#include "blanch/noise/block_nmf_estimator.hpp"
 #include "blanch/noise/imcra.hpp"
 #include "blanch/noise/minimum_statistics.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
@@ -10,8 +12,7 @@
 namespace blanch::cli {
 
 std::shared_ptr<const Model> model_at(const std::string& path) {
-    if (!path.empty()) fail("this build cannot read model files");
-    return builtin_model();
+    return path.empty() ? builtin_model() : std::make_shared<const Model>(load_model(path));
 }
 
 AnyEstimator Method::estimator(double sample_rate_hz) const {
@@ -19,6 +20,10 @@ AnyEstimator Method::estimator(double sample_rate_hz) const {
     if (name == "mmse") return AnyEstimator(MmseTracker<float>(framing));
     if (name == "minstat") return AnyEstimator(MinimumStatistics<float>(framing));
     if (name == "imcra") return AnyEstimator(Imcra<float>(framing));
+    if (preset == Preset::paper && name != "parnmf") {
+        return AnyEstimator(BlockNmfEstimator<float>(
+            {.sample_rate_hz = sample_rate_hz, .model = model, .adapt = name == "adaptive-nmf"}));
+    }
     fail("--method " + name + " is not a noise estimator");
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <vector>
@@ -13,6 +14,7 @@ constexpr double tick_length = 5;
 
 /// Four to ten multiples of 1, 2 or 5 times a power of ten.
 std::vector<double> ticks_of(const Axis& axis) {
+    if (!axis.ticks.empty()) return axis.ticks;
     const double least_step = (axis.high - axis.low) / 9;
     const double decade = std::pow(10, std::floor(std::log10(least_step)));
     double step = decade;
@@ -44,13 +46,15 @@ void draw_frame(Canvas& canvas, const Box& box) {
 /// `outward` is -1 on the left edge and 1 on the right.
 void draw_vertical_axis(Canvas& canvas, const Axes& axes, double outward) {
     const double edge = outward < 0 ? axes.box.left : axes.box.right();
+    double widest = 0;
     for (const double tick : ticks_of(axes.y)) {
         const double level = sharp(axes.place({0, tick}).y);
         canvas.line({edge, level}, {edge + outward * tick_length, level}, ink);
-        canvas.text(tick_label(tick), {edge + outward * (tick_length + 4), level},
-                    {.anchor = {(1 - outward) / 2, 0.5}});
+        const Point at{edge + outward * (tick_length + 4), level};
+        widest = std::max(widest,
+                          canvas.text(tick_label(tick), at, {.anchor = {(1 - outward) / 2, 0.5}}));
     }
-    canvas.text(axes.y.label, {edge + outward * 66, axes.box.top + axes.box.height / 2},
+    canvas.text(axes.y.label, {edge + outward * (widest + 28), axes.box.top + axes.box.height / 2},
                 {.size = 16, .upward = true});
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "plot/canvas.hpp"
 
@@ -10,6 +11,7 @@ struct Axis {
     std::string label{};
     double low = 0;
     double high = 1;
+    std::vector<double> ticks{};  ///< Empty for round numbers
 
     [[nodiscard]] double fraction(double value) const noexcept {
         return (value - low) / (high - low);

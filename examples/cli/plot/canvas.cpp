@@ -26,7 +26,7 @@ void Canvas::use(Colour colour) {
     cairo_set_source_rgb(cairo_.get(), part(16), part(8), part(0));
 }
 
-void Canvas::text(const std::string& words, Point at, const TextStyle& style) {
+double Canvas::text(const std::string& words, Point at, const TextStyle& style) {
     cairo_t* cairo = cairo_.get();
     use(ink);
     cairo_save(cairo);
@@ -43,6 +43,7 @@ void Canvas::text(const std::string& words, Point at, const TextStyle& style) {
     cairo_show_text(cairo, words.c_str());
     cairo_new_path(cairo);
     cairo_restore(cairo);
+    return extents.x_advance;
 }
 
 void Canvas::line(std::span<const Point> points, Colour colour, double width) {

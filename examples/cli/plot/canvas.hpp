@@ -45,7 +45,8 @@ class Canvas {
 public:
     Canvas(int width, int height);
 
-    void text(const std::string& words, Point at, const TextStyle& style = {});
+    /// Returns the width of the text.
+    double text(const std::string& words, Point at, const TextStyle& style = {});
     void line(std::span<const Point> points, Colour colour, double width);
     void line(Point from, Point to, Colour colour, double width = 1);
     void dot(Point centre, double radius, Colour colour);

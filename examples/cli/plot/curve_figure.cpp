@@ -28,6 +28,9 @@ Axes axes_around(const CurvePanel& panel, const std::string& x_label, const Box&
         for (const CurvePoint& point : curve) {
             include(axes.x, point.x, 0);
             include(axes.y, point.y, point.margin);
+            if (curve.size() <= 12 && axes.x.ticks.size() < curve.size()) {
+                axes.x.ticks.push_back(point.x);
+            }
         }
     }
     for (Axis* axis : {&axes.x, &axes.y}) {

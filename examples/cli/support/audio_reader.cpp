@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
+#include <utility>
 
 #include "blanch/core/limits.hpp"
 #include "support/messages.hpp"
@@ -33,15 +35,46 @@ AudioReader::AudioReader(const std::string& path) : name_(path == "-" ? "standar
     if (channels() > 1) interleaved_.resize(planar_.size());
 }
 
-std::size_t AudioReader::read() {
-    float* target = channels() > 1 ? interleaved_.data() : planar_.data();
-    const sf_count_t count =
-        sf_readf_float(file_.get(), target, static_cast<sf_count_t>(capacity_));
+std::size_t AudioReader::decode(float* interleaved) {
+    const auto count = sf_readf_float(file_.get(), interleaved, static_cast<sf_count_t>(capacity_));
     if (sf_error(file_.get()) != SF_ERR_NO_ERROR) {
         fail_on(name_, fmt::format("damaged audio: {}", sf_strerror(file_.get())));
     }
-    position_ += count;
-    length_ = static_cast<std::size_t>(count);
+    return static_cast<std::size_t>(count);
+}
+
+std::vector<std::vector<float>> AudioReader::peek(double start_s, double end_s) {
+    constexpr double reach_of_pipe_s = 30;
+    if (!is_seekable() && end_s > reach_of_pipe_s) {
+        fail_on(name_, fmt::format("cannot look past {} s in a pipe; use a file", reach_of_pipe_s));
+    }
+    const auto start = static_cast<std::size_t>(std::llround(start_s * info_.samplerate));
+    const auto end = static_cast<std::size_t>(std::llround(end_s * info_.samplerate));
+    std::vector<std::vector<float>> excerpt(channels());
+    for (std::size_t position = 0, count = 1; position < end && count > 0; position += count) {
+        std::vector<float> block(planar_.size());
+        count = decode(block.data());
+        block.resize(count * channels());
+        for (std::size_t i = std::max(start, position); i < std::min(end, position + count); ++i) {
+            const float* sample = &block[(i - position) * channels()];
+            for (std::vector<float>& samples : excerpt) samples.push_back(*sample++);
+        }
+        if (!is_seekable()) peeked_.push_back(std::move(block));
+    }
+    if (is_seekable() && sf_seek(file_.get(), 0, SEEK_SET) != 0) fail_on(name_, "cannot rewind");
+    return excerpt;
+}
+
+std::size_t AudioReader::read() {
+    float* target = channels() > 1 ? interleaved_.data() : planar_.data();
+    if (peeked_.empty()) {
+        length_ = decode(target);
+    } else {
+        std::ranges::copy(peeked_.front(), target);
+        length_ = peeked_.front().size() / channels();
+        peeked_.pop_front();
+    }
+    position_ += static_cast<sf_count_t>(length_);
     for (std::size_t c = 0, stride = channels(); stride > 1 && c < stride; ++c) {
         const std::span<float> samples = channel(c);
         for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = target[i * stride + c];

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <span>
 #include <string>
@@ -21,6 +22,11 @@ public:
 
     /// Reads the next block, and returns its length in samples per channel: 0 at the end.
     std::size_t read();
+
+    /// Each channel's samples between two times, fewer if the input ends first. Call it before the
+    /// first `read`, which still starts at the beginning. A pipe must be held in memory for this,
+    /// so only its first half minute is within reach.
+    std::vector<std::vector<float>> peek(double start_s, double end_s);
 
     /// One channel of the last block, which the caller may overwrite.
     [[nodiscard]] std::span<float> channel(std::size_t index) noexcept;
@@ -42,6 +48,9 @@ public:
     [[nodiscard]] double position_s() const noexcept;
 
 private:
+    /// Up to `capacity_` frames from the file; returns how many.
+    std::size_t decode(float* interleaved);
+
     std::string name_;
     SF_INFO info_{};
     SoundFile file_{nullptr, sf_close};
@@ -50,6 +59,7 @@ private:
     sf_count_t position_ = 0;
     std::vector<float> interleaved_;
     std::vector<float> planar_;
+    std::deque<std::vector<float>> peeked_;  // Blocks of a pipe that `read` has yet to give.
 };
 
 }  // namespace blanch::cli

@@ -1,0 +1,71 @@
+#include <cstring>
+
+#include "cli/fixture.hpp"
+
+namespace blanch::test {
+namespace {
+
+TEST_F(Command, NoiseNamesEachBinAndTimesEachFrameAtItsCentre) {
+    for (const std::string options : {"", "--preset paper", "--method parnmf"}) {
+        succeeds("blanch noise in.wav out.csv " + options);
+        const auto rows = read_csv("out.csv");
+        ASSERT_EQ(rows.size(), 1 + 62) << options;
+        for (const CsvRow& row : rows) ASSERT_EQ(row.size(), 1 + 257);
+        EXPECT_EQ(CsvRow(rows[0].begin(), rows[0].begin() + 3), CsvRow({"time_s", "0", "31.25"}));
+        EXPECT_EQ(rows[0].back(), "8000");
+        EXPECT_EQ(rows[1][0], "0.016");
+        EXPECT_EQ(rows[62][0], "0.992");
+        EXPECT_TRUE(succeeds("blanch noise in.wav - " + options) == read_bytes("out.csv"));
+    }
+}
+
+TEST_F(Command, NoiseIsInPowerPerHertz) {
+    write_audio("in.wav", {{white_noise<float>(4 * std::size_t{44100}, 1, 0.1)}, 44100});
+    succeeds("blanch noise in.wav out.csv");
+    const CsvRow row = read_csv("out.csv").at(200);
+    double total = 0;
+    for (std::size_t i = 1; i < row.size(); ++i) total += std::stod(row[i]);
+    const double mean = total / static_cast<double>(row.size() - 1);
+    EXPECT_NEAR(decibels(mean / (2 * 0.01 / 44100)), 0, 1);
+}
+
+TEST_F(Command, NoisePutsTheChannelFirstAndKeepsTimeInOrder) {
+    const std::vector<float> second = noisy_speech(70'000, 2);
+    write_audio("stereo.wav", {{noisy_speech(70'000), second}});
+    write_audio("second.wav", {{second}});
+    succeeds("blanch noise stereo.wav stereo.csv && blanch noise second.wav second.csv");
+    const auto stereo = read_csv("stereo.csv");
+    auto expected = read_csv("second.csv");
+    ASSERT_EQ(stereo.size(), 2 * expected.size() - 1);
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+        expected[i].insert(expected[i].begin(), i == 0 ? "channel" : "1");
+        ASSERT_EQ(stereo[2 * i], expected[i]);
+    }
+    EXPECT_EQ(stereo[1][0], "0");
+}
+
+TEST_F(Command, NpyHoldsTheNumbersOfTheCsv) {
+    write_audio("stereo.wav", {{speech, noisy_speech(speech.size(), 2)}});
+    for (const auto& [input, shape] : std::map<std::string, std::string>{
+             {"in.wav", "(62, 258)"}, {"stereo.wav", "(124, 259)"}}) {
+        succeeds("blanch noise " + input + " out.csv");
+        succeeds("blanch noise " + input + " out.npy");
+        const std::string npy = read_bytes("out.npy");
+        EXPECT_EQ(npy.substr(0, 10), std::string("\x93NUMPY\x01\x00\x76\x00", 10));
+        EXPECT_THAT(
+            npy.substr(10, 118),
+            testing::StartsWith("{'descr': '<f4', 'fortran_order': False, 'shape': " + shape));
+        EXPECT_EQ(npy[127], '\n');
+        std::vector<float> array((npy.size() - 128) / sizeof(float));
+        std::memcpy(array.data(), &npy[128], npy.size() - 128);
+        std::vector<float> expected;
+        const auto rows = read_csv("out.csv");
+        for (const CsvRow& row : std::span(rows).subspan(1)) {
+            for (const std::string& field : row) expected.push_back(std::stof(field));
+        }
+        EXPECT_TRUE(array == expected);
+    }
+}
+
+}  // namespace
+}  // namespace blanch::test
