@@ -121,8 +121,8 @@ void add_train(CLI::App& app) {
         ->required();
     add_corpus(command, options.speech, options.noise, options.rate_hz);
     command.footer(
-        "The rate is 16000 Hz by default. Given only speech or only noise, the model keeps\n"
-        "the built-in one for the other.");
+        "The default rate is the lowest among the recordings, and 16000 Hz at most. Given only\n"
+        "speech or only noise, the model keeps the built-in one for the other.");
 }
 
 void add_enhance(CLI::App& app) {

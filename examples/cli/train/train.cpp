@@ -20,8 +20,6 @@
 namespace blanch::cli {
 namespace {
 
-constexpr int default_training_rate_hz = 16'000;
-
 std::optional<TrainingFrames> sample_frames(const std::string& source,
                                             const std::vector<std::string>& files, int rate_hz,
                                             bool skip_pauses) {
@@ -54,11 +52,7 @@ Model train_codebooks_and_bases(const Corpus& corpus) {
 }  // namespace
 
 void run_train(const TrainOptions& options) {
-    if (options.speech.empty() && options.noise.empty())
-        fail("train needs --speech, --noise or both");
-    const Corpus corpus{.speech = list_recordings(options.speech),
-                        .noise = list_recordings(options.noise),
-                        .rate_hz = options.rate_hz.value_or(default_training_rate_hz)};
+    const Corpus corpus = Corpus::from(options);
     require_distinct(corpus.speech, {options.output});
     require_distinct(corpus.noise, {options.output});
     // `blanch train *.wav` with the output forgotten must not cost a recording.
