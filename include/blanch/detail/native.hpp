@@ -175,4 +175,34 @@ inline void sqrt(Register<float, 4>::Type& x) noexcept { x = vsqrtq_f32(x); }
 inline void sqrt(Register<double, 2>::Type& x) noexcept { x = vsqrtq_f64(x); }
 #endif
 
+template <class V>
+BLANCH_INLINE void keep_smaller(V& a, const V& b) noexcept {
+    select_less(a, a, b, a, b);
+}
+
+template <class V>
+BLANCH_INLINE void keep_larger(V& a, const V& b) noexcept {
+    select_less(a, b, a, a, b);
+}
+
+#if BLANCH_X86_DISPATCH
+// One instruction, where GCC 12 would compare and then blend.
+#define BLANCH_X86_BOUNDS(target, T, lanes, least, most, ...)                     \
+    target inline void keep_smaller(Register<T, lanes>::Type& a,                  \
+                                    const Register<T, lanes>::Type& b) noexcept { \
+        a = least(__VA_ARGS__);                                                   \
+    }                                                                             \
+    target inline void keep_larger(Register<T, lanes>::Type& a,                   \
+                                   const Register<T, lanes>::Type& b) noexcept {  \
+        a = most(__VA_ARGS__);                                                    \
+    }
+BLANCH_X86_BOUNDS(, float, 4, _mm_min_ps, _mm_max_ps, a, b)
+BLANCH_X86_BOUNDS(, double, 2, _mm_min_pd, _mm_max_pd, a, b)
+BLANCH_X86_BOUNDS(BLANCH_AVX2, float, 8, _mm256_min_ps, _mm256_max_ps, a, b)
+BLANCH_X86_BOUNDS(BLANCH_AVX2, double, 4, _mm256_min_pd, _mm256_max_pd, a, b)
+BLANCH_X86_BOUNDS(BLANCH_AVX512, float, 16, _mm512_maskz_min_ps, _mm512_maskz_max_ps, 0xffff, a, b)
+BLANCH_X86_BOUNDS(BLANCH_AVX512, double, 8, _mm512_maskz_min_pd, _mm512_maskz_max_pd, 0xff, a, b)
+#undef BLANCH_X86_BOUNDS
+#endif
+
 }  // namespace blanch::detail::native

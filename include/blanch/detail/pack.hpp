@@ -18,7 +18,8 @@ struct Pack {
     using Bits = Pack<BitsOf<T>, Lanes>;
     static constexpr int lanes = Lanes;
 
-    Native value;
+    // GCC 12 keeps a const aggregate in memory, unless it has a mutable member.
+    mutable Native value;
 
     Pack() = default;
 
@@ -115,10 +116,14 @@ struct Pack {
 
     // Not `min` and `max`, which <windows.h> defines as macros. Both give `b` if either is NaN.
     BLANCH_INLINE friend Pack smaller(const Pack& a, const Pack& b) noexcept {
-        return select_less(a, b, a, b);
+        Pack result = a;
+        native::keep_smaller(result.value, b.value);
+        return result;
     }
     BLANCH_INLINE friend Pack larger(const Pack& a, const Pack& b) noexcept {
-        return select_less(b, a, a, b);
+        Pack result = a;
+        native::keep_larger(result.value, b.value);
+        return result;
     }
 
     BLANCH_INLINE friend Pack sqrt(const Pack& x) noexcept {

@@ -11,6 +11,7 @@
 #include "blanch/core/types.hpp"
 #include "blanch/detail/aligned.hpp"
 #include "blanch/detail/dispatch.hpp"
+#include "blanch/detail/frame_update.hpp"
 #include "blanch/detail/nmf_rule.hpp"
 #include "blanch/detail/tiled_dictionary.hpp"
 #include "blanch/nmf/divergence.hpp"
@@ -51,7 +52,7 @@ public:
           atoms_(dictionary.cols()),
           square_root_(config.square_root),
           sparsity_(static_cast<T>(config.sparsity)),
-          panel_bins_(panel_bins(bins_, atoms_)),
+          panel_bins_(Update::panel_bins_for(atoms_)),
           dictionary_(bins_, atoms_),
           per_bin_(detail::to_size(bin_arrays * detail::padded<T>(bins_))),
           per_atom_(detail::to_size(atom_arrays * detail::padded<T>(atoms_)), T(1)) {
@@ -128,8 +129,8 @@ public:
 
 private:
     using Range = detail::NmfRange<T>;
+    using Update = detail::FrameUpdate<T, Kind>;
     static constexpr bool is_itakura_saito = Kind == Divergence::itakura_saito;
-    static constexpr std::size_t sums = detail::nmf_sums<Kind>;
 
     /// Padded arrays within `per_bin_` and `per_atom_`.
     struct Arrays {
@@ -170,14 +171,6 @@ private:
         return dictionary;
     }
 
-    /// A dictionary too large for the first-level cache is taken a panel of bins at a time, so that
-    /// the second product finds there what the first one fetched.
-    static Index panel_bins(Index bins, Index atoms) noexcept {
-        constexpr Index cache_values = 32 * 1024 / sizeof(T);
-        const Index fitting = cache_values / detail::padded<T>(atoms);
-        return bins <= fitting ? bins : detail::padded<T>(fitting / 2);
-    }
-
     template <class P>
     BLANCH_INLINE T weighted_mean(const T* values) noexcept {
         const T* weights = arrays().weights;
@@ -209,53 +202,24 @@ private:
                 const P value = P::load_up_to(data.data() + k, bins - k) * scale;
                 (larger(value, Range::least_model) * P::load(a.data_gains + k)).store(a.data + k);
             }
-            for (int i = 0; i < iterations; ++i) update<P>(a, step, i % 2 != 0);
+            const Update update{.dictionary = dictionary_.view(),
+                                .bins = bins,
+                                .atoms = atoms,
+                                .panel_bins = panel_bins_,
+                                .data = a.data,
+                                .weights = a.weights,
+                                .denominators = a.denominators,
+                                .activations = a.activations,
+                                .last_steps = a.last_steps,
+                                .ratios = a.ratios,
+                                .partial_sums = a.partial_sums,
+                                .step = step};
+            update.template repeat<P>(iterations);
             for (Index j = 0; j < atoms; j += P::lanes) {
                 const P result = P::load(a.activations + j) * (level / P::load(a.atom_levels + j));
                 detail::positive_normal(result).store_up_to(activations.data() + j, atoms - j);
             }
         });
-    }
-
-    /// Every second update takes the panels `backwards`, and so starts with those still cached.
-    template <class P>
-    BLANCH_INLINE void update(const Arrays& a, detail::NmfStep step, bool backwards) noexcept {
-        const auto dictionary = dictionary_.view();
-        const Index bins = bins_;
-        const Index atoms = atoms_;
-        const Index panel = panel_bins_;
-        const Index bin_stride = detail::padded<T>(bins);
-        const Index atom_stride = detail::padded<T>(atoms);
-        for (Index done = 0; done < bins; done += panel) {
-            const Index begin =
-                backwards && panel < bins ? (bins - 1 - done) / panel * panel : done;
-            const Index end = (std::min)(begin + panel, bins);
-            dictionary.template multiply<P>(
-                begin, end, 0, atoms, a.activations, [&](Index k, const P& model) BLANCH_KERNEL {
-                    const auto ratios = detail::nmf_ratios<Kind>(
-                        P::load(a.data + k), model + Range::least_model, P::load(a.weights + k));
-                    BLANCH_UNROLL
-                    for (std::size_t i = 0; i < sums; ++i) {
-                        ratios[i].store(a.ratios + detail::to_index(i) * bin_stride + k);
-                    }
-                });
-            for (Index j = 0; j < atoms; j += P::lanes) {
-                auto totals = dictionary.template multiply_transposed<P, sums>(
-                    begin, end, j, a.ratios, bin_stride);
-                const bool last = done + panel >= bins;
-                BLANCH_UNROLL
-                for (std::size_t i = 0; i < sums; ++i) {
-                    T* partial = a.partial_sums + detail::to_index(i) * atom_stride + j;
-                    if (done > 0) totals[i] = totals[i] + P::load(partial);
-                    if (!last) totals[i].store(partial);
-                }
-                if (!last) continue;
-                const P denominator = is_itakura_saito ? totals.back() + Range::least_model
-                                                       : P::load(a.denominators + j);
-                step(P::load(a.activations + j), totals[0], denominator, a.last_steps + j)
-                    .store(a.activations + j);
-            }
-        }
     }
 
     Index bins_;
