@@ -40,6 +40,7 @@ blanch_test_suite(trackers)
 
 blanch_test_suite(pitch)
 
+blanch_test_suite(combiner)
 blanch_test_suite(pipelines)
 
 blanch_test_suite(metrics)

@@ -120,6 +120,11 @@ void add_train(CLI::App& app) {
     command.add_option("OUT", options.output, "The model, as JSON; - is standard output")
         ->required();
     add_corpus(command, options.speech, options.noise, options.rate_hz);
+    auto* combiner = command.add_flag("--combiner", options.combiner,
+                                      "Also train the learned combiner, which takes minutes");
+    command.add_option("--combiner-steps", options.combiner_steps, "How long it trains")
+        ->check(between(1, 1e8))
+        ->needs(combiner);
     command.footer(
         "The default rate is the lowest among the recordings, and 16000 Hz at most. Given only\n"
         "speech or only noise, the model keeps the built-in one for the other.");

@@ -64,6 +64,8 @@ struct TrainOptions {
     std::vector<std::string> speech{};
     std::vector<std::string> noise{};
     std::optional<int> rate_hz{};
+    bool combiner = false;
+    std::optional<int> combiner_steps{};
 };
 
 /// Whatever is left empty takes the task's default.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 #include "blanch/noise/noise_estimator.hpp"
@@ -36,7 +38,7 @@ public:
     template <class OnFrame>
     void process(std::span<const Scalar> in, OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
         if (ended_) reset();
-        stft_.process(in, [&](const FrameAnalyzer<Scalar>& frame) { update(frame, on_frame); });
+        stft_.process(in, [&](const FrameAnalyzer<Scalar>& frame) { analyze(frame, on_frame); });
     }
 
     /// Ends the stream and reports the frames that are left, the last one padded with zeros.
@@ -44,20 +46,20 @@ public:
     template <class OnFrame>
     void flush(OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
         if (std::exchange(ended_, true)) return;
-        stft_.flush([&](const FrameAnalyzer<Scalar>& frame) { update(frame, on_frame); });
+        stft_.flush([&](const FrameAnalyzer<Scalar>& frame) { analyze(frame, on_frame); });
         if (steps_ == 0) return;
-        for (int frame = 0; frame < delay_frames_of(estimator_); ++frame) {
-            drain_one_frame(estimator_);
+        for (int frame = 0; frame < delay_frames(); ++frame) {
+            drain();
             report(on_frame);
         }
     }
 
     /// The one-call form: a whole signal, from a fresh start.
     NoiseSpectrogram<Scalar> run(std::span<const Scalar> signal) {
-        const Framing framing = estimator_.framing();
-        const Index beyond_first = (std::max<Index>)(std::ssize(signal) - framing.frame_size, 0);
-        const Index frames = 1 + (beyond_first + framing.hop_size - 1) / framing.hop_size;
-        NoiseSpectrogram<Scalar> all{framing, {framing.bins(), signal.empty() ? 0 : frames}};
+        const Framing grid = framing();
+        const Index beyond_first = (std::max<Index>)(std::ssize(signal) - grid.frame_size, 0);
+        const Index frames = 1 + (beyond_first + grid.hop_size - 1) / grid.hop_size;
+        NoiseSpectrogram<Scalar> all{grid, {grid.bins(), signal.empty() ? 0 : frames}};
         Scalar* next = all.psd.data();
         const auto keep = [&](const NoiseFrame<Scalar>& frame) {
             next = std::copy_n(frame.psd.data(), frame.psd.size(), next);
@@ -77,9 +79,19 @@ public:
 
     /// Samples from the start of a frame until its estimate is reported.
     [[nodiscard]] std::size_t latency() const noexcept {
-        const Framing framing = estimator_.framing();
-        return detail::to_size(framing.frame_size +
-                               Index{delay_frames_of(estimator_)} * framing.hop_size);
+        return detail::to_size(framing().frame_size + Index{delay_frames()} * framing().hop_size);
+    }
+
+    // A stream is itself an estimator, for consumers that make their own periodograms.
+    void update(const Spectrum<Scalar>& periodogram) noexcept { estimator_.update(periodogram); }
+    void drain() noexcept { drain_one_frame(estimator_); }
+    [[nodiscard]] int delay_frames() const noexcept { return delay_frames_of(estimator_); }
+    [[nodiscard]] Framing framing() const noexcept { return estimator_.framing(); }
+    [[nodiscard]] const Spectrum<Scalar>& noise_psd() const noexcept {
+        return estimator_.noise_psd();
+    }
+    [[nodiscard]] const Spectrum<Scalar>& quick_psd() const noexcept {
+        return quick_psd_of(estimator_);
     }
 
     [[nodiscard]] const Estimator& estimator() const noexcept { return estimator_; }
@@ -94,14 +106,14 @@ private:
         std::is_nothrow_invocable_v<OnFrame&, const NoiseFrame<Scalar>&>;
 
     template <class OnFrame>
-    void update(const FrameAnalyzer<Scalar>& frame, OnFrame& on_frame) {
+    void analyze(const FrameAnalyzer<Scalar>& frame, OnFrame& on_frame) {
         estimator_.update(frame.periodogram());
         report(on_frame);
     }
 
     template <class OnFrame>
     void report(OnFrame& on_frame) {
-        const std::int64_t frame = steps_++ - delay_frames_of(estimator_);
+        const std::int64_t frame = steps_++ - delay_frames();
         if (frame < 0) return;
         on_frame(NoiseFrame<Scalar>{estimator_.framing().time_s(frame), estimator_.noise_psd()});
     }

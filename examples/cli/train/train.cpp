@@ -15,6 +15,7 @@
 #include "support/parallel.hpp"
 #include "support/progress.hpp"
 #include "support/recordings.hpp"
+#include "train/combiner_stage.hpp"
 #include "train/corpus.hpp"
 
 namespace blanch::cli {
@@ -52,6 +53,9 @@ Model train_codebooks_and_bases(const Corpus& corpus) {
 }  // namespace
 
 void run_train(const TrainOptions& options) {
+    if (options.combiner && (options.speech.empty() || options.noise.empty())) {
+        fail("--combiner needs both --speech and --noise");
+    }
     const Corpus corpus = Corpus::from(options);
     require_distinct(corpus.speech, {options.output});
     require_distinct(corpus.noise, {options.output});
@@ -61,7 +65,8 @@ void run_train(const TrainOptions& options) {
     }
     OutputFile output(options.output);
 
-    const Model model = train_codebooks_and_bases(corpus);
+    Model model = train_codebooks_and_bases(corpus);
+    if (options.combiner) model.combiner = train_combiner(corpus, model, options.combiner_steps);
 
     std::ostringstream text;
     write_model(text, model);

@@ -66,7 +66,7 @@ private:
     template <class P>
     static constexpr Index height = register_count<P> / (strip_packs + 1);
 
-    /// Calls `finish(row, lane, pack)` with a tile of `start(row, lane)` + LR. The elements of L
+    /// Calls `finish(row, lane, pack)` with a tile of `start(row, lane)` + 0.02. The elements of L
     /// are `row_step` and `depth_step` apart; R's rows are `right_stride` apart.
     template <class P, std::size_t Packs, class Start, class Finish>
     BLANCH_INLINE static void multiply_tile(const T* left, Index row_step, Index depth_step,

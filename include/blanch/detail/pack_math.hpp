@@ -13,6 +13,12 @@
 
 namespace blanch::detail {
 
+template <class T, int Lanes>
+BLANCH_INLINE Pack<T, Lanes> magnitude(const Pack<T, Lanes>& x) noexcept {
+    using P = Pack<T, Lanes>;
+    return (x.template as<typename P::Bits>() & magnitude_mask<T>).template as<P>();
+}
+
 /// The polynomial with these coefficients, lowest power first.
 template <class T, int Lanes, std::size_t Count>
 BLANCH_INLINE Pack<T, Lanes> polynomial(const std::array<T, Count>& coefficients,

@@ -12,6 +12,11 @@ namespace blanch::detail {
 
 inline constexpr int max_threads = 1'024;
 
+/// `threads`, or for 0 the number of cores.
+inline Index worker_count(int threads) noexcept {
+    return threads > 0 ? threads : (std::max)(Index{std::thread::hardware_concurrency()}, Index{1});
+}
+
 /// Calls `task(i)` once for each `i` below `count`, on `threads` threads; 0 means one for each
 /// core. If a task throws, no more are started and the exception reaches the caller. Results do not
 /// depend on the thread count as long as each task writes only its own.
@@ -27,9 +32,8 @@ void parallel_for(Index count, int threads, const Task& task) {
         const StopOnExit stop{next, count};
         for (Index i = next++; i < count; i = next++) task(i);
     };
-    const Index wanted = threads > 0 ? Index{threads} : Index{std::thread::hardware_concurrency()};
     std::vector<std::future<void>> helpers;
-    for (Index i = 1; i < (std::min)(wanted, count); ++i) {
+    for (Index i = 1; i < (std::min)(worker_count(threads), count); ++i) {
         helpers.push_back(std::async(std::launch::async, work));
     }
     work();

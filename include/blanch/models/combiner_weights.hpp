@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "blanch/combiner/network_layout.hpp"
 #include "blanch/core/error.hpp"
 
 namespace blanch {
@@ -12,9 +13,16 @@ struct CombinerWeights {
     std::vector<float> values{};
 
     [[nodiscard]] Problem problem() const {
+        // The bound keeps the sums of every layer finite.
+        const auto is_weight = [](float value) {
+            return detail::is_finite(value) && value >= -100 && value <= 100;
+        };
         return detail::Checks()
-            .that(std::ranges::all_of(values, detail::is_finite<float>),
-                  "a weight is not a finite number")
+            .that(std::ssize(values) == network::weight_count,
+                  "it has " + std::to_string(values.size()) + " weights, but must have " +
+                      std::to_string(network::weight_count))
+            .that(std::ranges::all_of(values, is_weight),
+                  "every weight must be a number from -100 to 100")
             .problem();
     }
 };

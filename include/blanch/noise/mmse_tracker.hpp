@@ -58,6 +58,13 @@ public:
         });
     }
 
+    /// Starts afresh from a known PSD, positive in every bin, rather than from the first frames.
+    void start_from(const Spectrum<T>& psd) noexcept {
+        reset();
+        std::copy_n(psd.data(), noise_.size(), noise_.data());
+        opened_ = opening_frames_.cols();
+    }
+
     void reset() noexcept {
         opened_ = 0;
         noise_.setZero();

@@ -1,0 +1,148 @@
+#include <gmock/gmock.h>
+
+#include "blanch/adaptive_nmf_noise_estimator.hpp"
+#include "blanch/whitener.hpp"
+#include "support/allocations.hpp"
+#include "support/signals.hpp"
+
+namespace blanch::test {
+
+static_assert(LateNoiseEstimator<AdaptiveNmfNoiseEstimator<float>>);
+
+/// The mean over bins of the absolute error in decibels, against the known PSD of
+/// `coloured_noise`, for the estimate averaged over a quarter second from `time_s`.
+template <Sample T>
+double error_at_db(const NoiseSpectrogram<T>& estimate, double time_s, double deviation, double a1,
+                   double a2) {
+    const Framing& framing = estimate.framing;
+    double total = 0;
+    for (Index k = 1; k < framing.bins(); ++k) {
+        const auto z =
+            std::polar(1.0, 2 * std::numbers::pi * static_cast<double>(k) / framing.frame_size);
+        const double truth =
+            2 * deviation * deviation / framing.sample_rate_hz / std::norm(1.0 + z * (a1 + z * a2));
+        const Index first = std::lround(time_s / framing.hop_s());
+        total += std::abs(decibels(estimate.psd.row(k).segment(first, 16).mean() / truth));
+    }
+    return total / static_cast<double>(framing.bins() - 1);
+}
+
+template <class T>
+class AdaptiveEstimator : public testing::Test {};
+TYPED_TEST_SUITE(AdaptiveEstimator, Precisions, );
+
+TYPED_TEST(AdaptiveEstimator, ReadsWhiteNoiseWithinADecibelInEachOctaveAtEveryRate) {
+    using T = TypeParam;
+    for (const double rate_hz : {8000, 11025, 16000, 22050, 44100, 48000, 96000, 192000}) {
+        const auto noise = white_noise<T>(static_cast<std::size_t>(8 * rate_hz), 1, 0.1);
+        const Matrix<T> psd = estimate_noise<T>(noise, {.sample_rate_hz = rate_hz}).psd;
+        for (Index first = 1; first < psd.rows() - 1; first *= 2) {
+            const double level = psd.middleRows(first, std::min(first, psd.rows() - first)).mean();
+            EXPECT_NEAR(decibels(level / (2 * 0.01 / rate_hz)), 0, 1)
+                << rate_hz << " Hz, from bin " << first;
+        }
+    }
+}
+
+TYPED_TEST(AdaptiveEstimator, RecoversWithinThreeSecondsFromAChangeUnderSpeech) {
+    using T = TypeParam;
+    struct Noise {
+        double deviation, a1, a2;
+    };
+    for (const std::size_t rate : {8000U, 16000U, 48000U}) {
+        for (const Noise after : {Noise{0.02, -1.2, 0.5}, Noise{0.004, 0.9, 0.3}}) {
+            auto noise = coloured_noise<T>(5 * rate, 1, 0.002);
+            const auto later = coloured_noise<T>(4 * rate, 2, after.deviation, after.a1, after.a2);
+            noise.insert(noise.end(), later.begin(), later.end());
+            const auto rate_hz = static_cast<double>(rate);
+            const auto estimate =
+                estimate_noise<T>(mixed(noise, syllables<T>(noise.size(), rate_hz), 0.05),
+                                  {.sample_rate_hz = rate_hz});
+            EXPECT_LT(error_at_db(estimate, 4, 0.002, -1.2, 0.5), 2) << rate;
+            EXPECT_LT(error_at_db(estimate, 7.7, after.deviation, after.a1, after.a2), 3)
+                << rate << " Hz, " << after.a1;
+        }
+    }
+}
+
+TYPED_TEST(AdaptiveEstimator, ReportsEachFrameOnceAndInTime) {
+    using T = TypeParam;
+    const auto noise = coloured_noise<T>(60'000);
+    for (const Preset preset : {Preset::standard, Preset::paper}) {
+        AdaptiveNmfNoiseEstimator<T> estimator({.sample_rate_hz = 8000, .preset = preset});
+        EXPECT_EQ(estimator.latency(), preset == Preset::paper ? 256U + 299 * 128 : 256U);
+        std::size_t frames = 0;
+        const auto count = [&](const NoiseFrame<T>& frame) {
+            EXPECT_DOUBLE_EQ(frame.time_s, 0.016 * static_cast<double>(++frames));
+            EXPECT_GT(frame.psd.minCoeff(), 0);
+        };
+        const std::span<const T> all(noise);
+        estimator.process(all.first(estimator.latency() - 1), count);
+        EXPECT_EQ(frames, 0U);
+        estimator.process(all.subspan(estimator.latency() - 1, 1), count);
+        EXPECT_EQ(frames, 1U);
+        estimator.process(all.subspan(estimator.latency()), count);
+        estimator.flush(count);
+        estimator.flush(count);
+        EXPECT_EQ(frames, 468U);
+    }
+}
+
+TYPED_TEST(AdaptiveEstimator, NeverReachesMalloc) {
+    using T = TypeParam;
+    SKIP_UNLESS_COUNTING_ALLOCATIONS();
+    const auto noise = coloured_noise<T>(45'000);
+    for (const Preset preset : {Preset::standard, Preset::paper}) {
+        AdaptiveNmfNoiseEstimator<T> estimator({.sample_rate_hz = 8000, .preset = preset});
+        const auto work = [&] {
+            estimator.process(noise, [](const auto& /*frame*/) {});
+            estimator.flush([](const auto& /*frame*/) {});
+            estimator.reset();
+        };
+        EXPECT_EQ(allocations_during(work), 0U);
+    }
+}
+
+TEST(AdaptiveBasis, AnAdaptedOneExplainsItsNoiseBetterFromTheStart) {
+    const Framing framing = Framing::for_rate(16000);
+    const auto noise = coloured_noise<float>(80'000, 1, 0.01, 0.3, 0.95);  // A narrow resonance
+    AdaptiveNmfNoiseEstimator<float> estimator({.sample_rate_hz = 16000});
+    estimator.run(noise);
+    ASSERT_TRUE(estimator.is_adapted());
+
+    const Spectrum<float> mean = spectrogram<float>(noise, framing).rowwise().mean();
+    const auto share_taken_for_speech = [&](const Model& model) {
+        Combiner combiner(framing.bins());
+        const BandFrame& frame = combiner.observe(mean);
+        AdaptiveSeparator separator(model, framing, false);
+        for (int i = 0; i < 20; ++i) separator.separate(frame);
+        const bands::Values speech = separator.separate(frame).speech;
+        return std::reduce(speech.begin(), speech.end()) /
+               std::reduce(frame.power.begin(), frame.power.end());
+    };
+    EXPECT_LT(share_taken_for_speech(*estimator.adapted_model()),
+              0.5 * share_taken_for_speech(*builtin_model()));
+}
+
+TEST(AdaptiveBasis, APauseMayLieAnywhereInAWholeSignalButNotBeyondIt) {
+    const auto noise = coloured_noise<float>(56'000);
+    for (const Preset preset : {Preset::standard, Preset::paper}) {
+        AdaptiveNmfConfig config{.sample_rate_hz = 8000, .preset = preset};
+        const Matrix<float> unnamed = estimate_noise<float>(noise, config).psd;
+        config.pause = Pause{6, 6.5};
+        EXPECT_NE(estimate_noise<float>(noise, config).psd.col(5), unnamed.col(5));
+        config.pause = Pause{8, 9};
+        EXPECT_THAT([&] { estimate_noise<float>(noise, config); },
+                    testing::ThrowsMessage<Error>(testing::HasSubstr("after the end")));
+        EXPECT_FALSE(AdaptiveNmfNoiseEstimator<float>(config).adapt_to(std::vector<float>(4000)));
+    }
+}
+
+TEST(AdaptiveBasis, TheEstimatorDrivesAWhitener) {
+    Whitener whitener(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = 16000}));
+    const auto white = run_aligned(whitener, coloured_noise<float>(48'000));
+    // A filter that is fitted to its own frame leaves a little less than the innovation.
+    EXPECT_NEAR(decibels(mean_power<float>(white)), -0.5, 0.5);
+}
+
+}  // namespace blanch::test
