@@ -139,12 +139,22 @@ void add_enhance(CLI::App& app) {
     add_conventional(command, options.conventional);
 }
 
+void add_pitch(CLI::App& app) {
+    auto [command, options] = add_command(app, "pitch", "Track the pitch every 10 ms", run_pitch);
+    add_files(command, options.files, "The track, as .csv or .npy");
+    add_method(command, options.method, {"none"});
+    command.add_option("--min-hz", options.min_hz, "The lowest pitch, from 25")
+        ->capture_default_str();
+    command.add_option("--max-hz", options.max_hz, "The highest pitch, up to 2000")
+        ->capture_default_str();
+}
+
 void add_evaluate(CLI::App& app) {
     auto [command, options] = add_command(
         app, "evaluate", "Compare methods on mixtures of speech and noise", run_evaluate);
     command.add_option("TASK", options.task, "What to score")
         ->required()
-        ->check(CLI::IsMember({"whiten", "noise", "enhance"}));
+        ->check(CLI::IsMember({"whiten", "noise", "pitch", "enhance"}));
     add_corpus(command, options.speech, options.noise, options.rate_hz);
     command.get_option("--speech")->required();
     command.get_option("--noise")->required();
@@ -162,6 +172,7 @@ void add_evaluate(CLI::App& app) {
 void add_commands(CLI::App& app) {
     add_whiten(app);
     add_noise(app);
+    add_pitch(app);
     add_enhance(app);
     add_train(app);
     add_evaluate(app);

@@ -85,8 +85,9 @@ TYPED_TEST(Nls, GridAndRefinementEqualThePlainFitAtAwkwardSizes) {
                 EXPECT_NEAR(grid.shares(order)[point], expected / grid.energy(), 1e-5);
                 detail::PitchProbes probes;
                 probes.fill(grid.pitch(point));
-                EXPECT_NEAR(detail::fitted_energies<TypeParam>(frame, order, probes).back(),
-                            expected, 1e-8);
+                detail::ProbedEnergies energies{};
+                detail::probe_pitches<TypeParam>(frame, probes, order, energies);
+                EXPECT_NEAR(energies[order - 1].back(), expected, 1e-8);
             }
         }
     });

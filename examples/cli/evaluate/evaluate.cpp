@@ -20,6 +20,7 @@ Task task_for(const EvaluateOptions& options) {
     const std::map<std::string, Task (*)(const EvaluateOptions&)> tasks{
         {"whiten", whiten_task},
         {"noise", noise_task},
+        {"pitch", pitch_task},
         {"enhance", enhance_task},
     };
     return tasks.at(options.task)(options);

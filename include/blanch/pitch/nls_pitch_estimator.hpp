@@ -1,19 +1,17 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
-#include <numbers>
 #include <numeric>
 #include <span>
 #include <vector>
 
 #include "blanch/detail/denormals.hpp"
-#include "blanch/detail/pack_math.hpp"
+#include "blanch/pitch/bayes_factor.hpp"
 #include "blanch/pitch/harmonic_grid.hpp"
+#include "blanch/pitch/pitch_config.hpp"
 #include "blanch/pitch/pitch_refinement.hpp"
-#include "blanch/pitch/pitch_types.hpp"
 #include "blanch/spectral/framing.hpp"
 
 namespace blanch {
@@ -53,8 +51,7 @@ struct NlsEstimate {
 
 /// The maximum-likelihood pitch of one frame of harmonics in white noise, by exact nonlinear least
 /// squares (Nielsen et al., Signal Processing 135, 2017), with the number of harmonics chosen by
-/// Bayes factors under a hyper-g prior (Nielsen et al., IEEE TSP 62(1), 2014). Coloured noise
-/// passes for harmonics: whiten first.
+/// Bayes factors. Coloured noise passes for harmonics: whiten first.
 template <Sample T>
 class NlsPitchEstimator {
 public:
@@ -80,8 +77,9 @@ public:
         const double pitch =
             grid_.pitch(detail::to_size(std::ranges::max_element(shares) - shares.begin()));
         result.grid_f0_hz = config_.sample_rate_hz * pitch;
+        const auto keep_order = [order](const detail::ProbedEnergies&) { return order; };
         result.f0_hz = config_.sample_rate_hz *
-                       detail::refine_pitch(grid_.frame(), order, pitch, grid_.step(), 2);
+                       detail::refine_pitch(grid_.frame(), pitch, grid_.step(), order, keep_order);
         return result;
     }
 
@@ -133,28 +131,16 @@ private:
         return detail::to_size(best - log_posteriors_.begin());
     }
 
-    /// The log Bayes factor against noise alone at each pitch, by Laplace's method in `ln g`.
     void compute_log_factors(std::size_t order) noexcept {
         const double floor = (std::max)(config_.energy_floor / grid_.energy(), least_residual);
         const auto trust = static_cast<T>(1 / (1 + floor));
-        const T half_n = static_cast<T>(config_.frame_size) / 2;
-        const auto l = static_cast<T>(order);
-        const T w = half_n - T(1.5) - l;
         const std::span<const T> shares = grid_.shares(order);
+        const std::size_t frame_size = grid_.frame().size();
         T* out = log_factors_.data();
         detail::vectorised<T>([=]<class P>() BLANCH_KERNEL {
             for (std::size_t i = 0; i < shares.size(); i += P::lanes) {
-                const P r = smaller(P::load(&shares[i]), T(1)) * trust;
-                const P e = T(1) - r;
-                const P alpha = e * (l + T(0.5));
-                const P beta = (half_n - 1) * r + (T(0.5) - l);
-                const P g = (beta + sqrt(beta * beta + T(4) * alpha)) / (T(2) * alpha);
-                const P a = T(1) + g;
-                const P b = T(1) + g * e;
-                // g² / c, where c is the curvature at the peak
-                const P spread = g * (a * a) * (b * b) / (half_n * e * (a * a) - w * (b * b));
-                (w * log(a) - half_n * log(b) + T(0.5) * log(spread * (std::numbers::pi_v<T> / 2)))
-                    .store(out + i);
+                const P share = smaller(P::load(&shares[i]), T(1)) * trust;
+                detail::log_bayes_factor(share, order, frame_size).store(out + i);
             }
         });
     }

@@ -13,6 +13,9 @@ namespace blanch::detail {
 /// As many pitches as the widest register holds, so that trying them all costs no more than one.
 using PitchProbes = std::array<double, 8>;
 
+/// Element `a` holds the energy that `a + 1` harmonics explain at each probe.
+using ProbedEnergies = std::array<PitchProbes, limits::max_harmonics>;
+
 /// The frame's correlation with each harmonic, by Goertzel's recursion.
 template <class P, Sample T>
 BLANCH_INLINE void correlate(std::span<const T> frame, const HarmonicBasis<P>& basis,
@@ -48,11 +51,10 @@ BLANCH_INLINE void correlate(std::span<const T> frame, const HarmonicBasis<P>& b
     }
 }
 
-/// The energy of the fit of `order` harmonics at each pitch, in cycles per sample.
+/// Fits up to `order` harmonics at each pitch, given in cycles per sample.
 template <Sample T>
-PitchProbes fitted_energies(std::span<const T> frame, std::size_t order,
-                            const PitchProbes& pitches) noexcept {
-    PitchProbes energies{};
+void probe_pitches(std::span<const T> frame, const PitchProbes& pitches, std::size_t order,
+                   ProbedEnergies& energies) noexcept {
     vectorised<double>([&]<class P>() BLANCH_KERNEL {
         for (std::size_t i = 0; i < pitches.size(); i += P::lanes) {
             const HarmonicBasis<P> basis(&pitches[i], order, static_cast<int>(frame.size()));
@@ -61,38 +63,49 @@ PitchProbes fitted_energies(std::span<const T> frame, std::size_t order,
             P energy = 0.0;
             fit_harmonics(
                 correlations, order, [&](std::size_t k) BLANCH_KERNEL { return basis.factors[k]; },
-                [&](std::size_t, const P& gain) BLANCH_KERNEL { energy = energy + gain; });
-            energy.store(&energies[i]);
+                [&](std::size_t a, const P& gain) BLANCH_KERNEL {
+                    energy = energy + gain;
+                    energy.store(&energies[a][i]);
+                });
         }
     });
-    return energies;
 }
 
-/// The pitch within `reach` of `pitch` at which `order` harmonics fit best, in cycles per sample.
-/// Each round probes the interval evenly and closes in on the top of a parabola through the best.
-template <Sample T>
-double refine_pitch(std::span<const T> frame, std::size_t order, double pitch, double reach,
-                    int rounds) noexcept {
-    constexpr std::size_t last = PitchProbes().size() - 1;
-    // The highest harmonic has no sine at Nyquist itself.
-    const double highest = (std::min)(pitch + reach, 0.49999 / static_cast<double>(order));
-    const double lowest = pitch - reach;
-    for (int round = 0; round < rounds; ++round) {
-        const double low = (std::max)(pitch - reach, lowest);
-        const double step = ((std::min)(pitch + reach, highest) - low) / last;
-        PitchProbes pitches;
-        for (std::size_t i = 0; i <= last; ++i) pitches[i] = low + step * static_cast<double>(i);
-        const PitchProbes energies = fitted_energies(frame, order, pitches);
+/// The top of the parabola through the best probe and its neighbours, or else that probe.
+inline double interpolate_peak(const PitchProbes& pitches, const PitchProbes& energies) noexcept {
+    const auto best = to_size(std::ranges::max_element(energies) - energies.begin());
+    const std::size_t middle = std::clamp<std::size_t>(best, 1, pitches.size() - 2);
+    const double slope = 0.5 * (energies[middle + 1] - energies[middle - 1]);
+    const double bend = 2 * energies[middle] - energies[middle + 1] - energies[middle - 1];
+    if (bend <= 0) return pitches[best];
+    const double top = pitches[middle] + (pitches[1] - pitches[0]) * slope / bend;
+    return std::clamp(top, pitches.front(), pitches.back());
+}
 
-        const auto best = to_size(std::ranges::max_element(energies) - energies.begin());
-        const std::size_t middle = std::clamp<std::size_t>(best, 1, last - 1);
-        const double slope = 0.5 * (energies[middle + 1] - energies[middle - 1]);
-        const double bend = 2 * energies[middle] - energies[middle + 1] - energies[middle - 1];
-        pitch = bend > 0 ? std::clamp(pitches[middle] + step * slope / bend, low, pitches[last])
-                         : pitches[best];
-        reach = step / 2;
-    }
-    return pitch;
+/// The pitch within `reach` of `pitch` that fits best, in cycles per sample: it probes the interval
+/// evenly, then again around the peak. After the first probes, `choose_order(ProbedEnergies)` says
+/// how many harmonics count, from one to `max_order`.
+template <Sample T, class ChooseOrder>
+double refine_pitch(std::span<const T> frame, double pitch, double reach, std::size_t max_order,
+                    const ChooseOrder& choose_order) noexcept {
+    PitchProbes pitches;
+    ProbedEnergies energies{};
+    const auto probe = [&](double low, double high, std::size_t order) {
+        const double step = (high - low) / static_cast<double>(pitches.size() - 1);
+        for (std::size_t i = 0; i < pitches.size(); ++i) {
+            pitches[i] = low + step * static_cast<double>(i);
+        }
+        probe_pitches(frame, pitches, order, energies);
+    };
+    // The highest harmonic has no sine at Nyquist itself.
+    const double highest = (std::min)(pitch + reach, 0.49999 / static_cast<double>(max_order));
+    const double lowest = pitch - reach;
+    probe(lowest, highest, max_order);
+    const std::size_t order = choose_order(energies);
+    const double rough = interpolate_peak(pitches, energies[order - 1]);
+    const double half_step = (pitches[1] - pitches[0]) / 2;
+    probe((std::max)(rough - half_step, lowest), (std::min)(rough + half_step, highest), order);
+    return interpolate_peak(pitches, energies[order - 1]);
 }
 
 }  // namespace blanch::detail

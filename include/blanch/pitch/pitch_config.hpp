@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
 #include <string>
 
-#include "blanch/core/error.hpp"
+#include "blanch/spectral/framing.hpp"
 
 namespace blanch {
 
@@ -35,4 +38,33 @@ inline Problem pitch_range_problem(double min_hz, double max_hz,
         .problem();
 }
 
+struct PitchConfig {
+    double sample_rate_hz = 0;
+    Preset preset = Preset::standard;
+    double min_hz = 60;
+    double max_hz = 380;
+
+    [[nodiscard]] Problem problem() const {
+        return detail::Checks()
+            .also(Framing::rate_problem(sample_rate_hz))
+            .also(pitch_range_problem(min_hz, max_hz))
+            .problem();
+    }
+};
+
+/// Trackers whiten and analyse at this rate, whatever that of their input.
+inline constexpr double pitch_rate_hz = 8'000;
+
+namespace detail {
+
+inline constexpr int pitch_frames_per_s = 100;
+inline constexpr int pitch_hop = static_cast<int>(pitch_rate_hz) / pitch_frames_per_s;
+inline constexpr int pitch_harmonics = 15;
+
+/// 30 ms, or as much longer as it takes to hold 1.8 periods of the lowest pitch. Even.
+inline int pitch_frame_size(const PitchConfig& config, double rate_hz) noexcept {
+    return 2 * static_cast<int>(std::lround((std::max)(0.030, 1.8 / config.min_hz) * rate_hz / 2));
+}
+
+}  // namespace detail
 }  // namespace blanch

@@ -1,0 +1,106 @@
+// `blanch pitch`.
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+#include "commands/filter_file.hpp"
+#include "methods/method.hpp"
+#include "pitch/any_whitener.hpp"
+#include "plot/signal_sketch.hpp"
+#include "plot/spectrogram_figure.hpp"
+#include "support/frame_table.hpp"
+#include "support/progress.hpp"
+
+namespace blanch::cli {
+namespace {
+
+/// `--plot`: the first channel's track over the low end of its spectrogram.
+class TrackPlot {
+public:
+    TrackPlot(const std::string& path, const AudioReader& input, double max_hz)
+        : file_(path),
+          title_(input.channels() > 1 ? "Pitch, first channel" : "Pitch"),
+          sketch_(Framing::for_rate(input.sample_rate_hz()), 2.5 * max_hz) {
+        require_png(file_);
+    }
+
+    void add_input(std::span<const float> samples) { sketch_.add(samples); }
+
+    /// A long track is thinned, which keeps the memory constant.
+    void add(const PitchFrame& frame) {
+        if (frame.f0_hz == 0 || voiced_frames_++ % stride_ != 0) return;
+        track_.push_back({frame.time_s, frame.f0_hz});
+        if (track_.size() < most_dots) return;
+        for (std::size_t i = 0; i < most_dots / 2; ++i) track_[i] = track_[2 * i];
+        track_.resize(most_dots / 2);
+        stride_ *= 2;
+    }
+
+    void draw() { draw_spectrograms({{title_, sketch_.finish(), track_}}, file_); }
+    void commit() { file_.commit(); }
+
+private:
+    static constexpr std::size_t most_dots = 8192;
+
+    OutputFile file_;
+    std::string title_;
+    SignalSketch sketch_;
+    std::vector<Point> track_;
+    std::uint64_t voiced_frames_ = 0;
+    std::uint64_t stride_ = 1;
+};
+
+/// To four decimals, so that a tiny probability is not written with an exponent.
+float rounded(double probability) {
+    return static_cast<float>(std::round(1e4 * probability) / 1e4);
+}
+
+}  // namespace
+
+void run_pitch(const PitchOptions& options) {
+    detail::Checks()
+        .also(pitch_range_problem(options.min_hz, options.max_hz, "--min-hz", "--max-hz"))
+        .enforce();
+    const FileOptions& files = options.files;
+    AudioReader input(files.input);
+    require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
+    const Method method = Method::from(options.method);
+    const AnyWhitener whitener =
+        method.name == "none"
+            ? AnyWhitener()
+            : AnyWhitener(method.estimator(pitch_rate_hz), {.preset = method.preset});
+    const PitchConfig config{.sample_rate_hz = static_cast<double>(input.sample_rate_hz()),
+                             .preset = method.preset,
+                             .min_hz = options.min_hz,
+                             .max_hz = options.max_hz};
+    std::vector trackers(input.channels(), PitchTracker(whitener, config));
+
+    FrameTable table(files.output, {"f0_hz", "voicing"}, input.channels());
+    std::optional<TrackPlot> plot;
+    if (!files.plot.empty()) plot.emplace(files.plot, input, options.max_hz);
+    const auto keeper = [&](std::size_t channel) {
+        return [&, channel](const PitchFrame& frame) {
+            table.add(channel, frame.time_s,
+                      std::array{static_cast<float>(frame.f0_hz), rounded(frame.voicing)});
+            if (channel == 0 && plot) plot->add(frame);
+        };
+    };
+
+    Progress progress("Tracking", input.expected_s());
+    while (input.read() > 0) {
+        if (plot) plot->add_input(input.channel(0));
+        parallel_for(trackers.size(),
+                     [&](std::size_t c) { trackers[c].process(input.channel(c), keeper(c)); });
+        table.write();
+        progress.advance(input.block_s());
+    }
+    parallel_for(trackers.size(), [&](std::size_t c) { trackers[c].flush(keeper(c)); });
+
+    if (plot) plot->draw();
+    table.commit();
+    if (plot) plot->commit();
+    input.warn_of_damage(invalid_samples_of(trackers));
+}
+
+}  // namespace blanch::cli

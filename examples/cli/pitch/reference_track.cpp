@@ -1,0 +1,66 @@
+#include "pitch/reference_track.hpp"
+
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+
+#include "pitch/any_whitener.hpp"
+#include "support/messages.hpp"
+
+namespace blanch::cli {
+namespace {
+
+constexpr std::uintmax_t largest_reference_bytes = 256 << 20;
+
+std::string text_of(const std::string& path) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    if (error) fail_on(path, "cannot read: " + error.message());
+    if (size > largest_reference_bytes) fail_on(path, "a reference may have 256 MiB at most");
+    std::string text(size, '\0');
+    std::ifstream file(path, std::ios::binary);
+    if (!file.read(text.data(), std::ssize(text))) fail_on_errno(path, "cannot read");
+    return text;
+}
+
+/// Frame by frame, NLS takes the room's own noise for a voice and makes octave errors, so the
+/// tracker says which frames are voiced, and frames where the two disagree are left out.
+ReferenceTrack nls_reference(std::span<const float> speech, double sample_rate_hz) {
+    const auto track = [&](Preset preset) {
+        return PitchTracker(AnyWhitener(), {.sample_rate_hz = sample_rate_hz, .preset = preset})
+            .run(speech);
+    };
+    const std::vector<PitchFrame> framewise = track(Preset::paper);
+    const std::vector<PitchFrame> tracked = track(Preset::standard);
+    ReferenceTrack reference;
+    for (std::size_t i = 0; i < tracked.size(); ++i) {
+        const double f0_hz = tracked[i].f0_hz > 0 ? framewise[i].f0_hz : 0;
+        const bool disputed = PitchErrorMeter::is_wrong(f0_hz, tracked[i].f0_hz);
+        reference.push_back({tracked[i].time_s, disputed ? -1 : f0_hz});
+    }
+    return reference;
+}
+
+}  // namespace
+
+ReferenceTrack reference_for(const std::string& recording, std::span<const float> speech,
+                             int sample_rate_hz) {
+    const std::string path = std::filesystem::path(recording).replace_extension(".f0.csv").string();
+    if (std::filesystem::exists(std::filesystem::symlink_status(path))) {
+        return parse_reference(text_of(path), path,
+                               static_cast<double>(speech.size()) / sample_rate_hz);
+    }
+    warn(recording, "no .f0.csv beside it, so NLS on the clean speech is the reference");
+    return nls_reference(speech, sample_rate_hz);
+}
+
+PitchErrorMeter pitch_errors(std::span<const PitchFrame> track, const ReferenceTrack& reference) {
+    PitchErrorMeter errors;
+    for (const ReferencePitch& truth : reference) {
+        const auto frame = detail::to_size(std::lround(truth.time_s * detail::pitch_frames_per_s));
+        if (frame < track.size()) errors.add(track[frame].f0_hz, truth.f0_hz);
+    }
+    return errors;
+}
+
+}  // namespace blanch::cli

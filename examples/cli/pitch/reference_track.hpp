@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "blanch/metrics/pitch_errors.hpp"
+#include "blanch/pitch/pitch_config.hpp"
+
+namespace blanch::cli {
+
+struct ReferencePitch {
+    double time_s;
+    double f0_hz;  ///< 0 for unvoiced, -1 for a frame to leave out
+
+    bool operator==(const ReferencePitch&) const = default;
+};
+
+using ReferenceTrack = std::vector<ReferencePitch>;
+
+/// Reads the text of a `NAME.f0.csv` for a recording of this length. An error starts with `name`
+/// and the line.
+ReferenceTrack parse_reference(std::string_view text, const std::string& name, double duration_s);
+
+/// The track in `NAME.f0.csv` beside the recording, or else NLS on its clean `speech`.
+ReferenceTrack reference_for(const std::string& recording, std::span<const float> speech,
+                             int sample_rate_hz);
+
+/// Compares each reference frame with the tracker's frame nearest in time.
+PitchErrorMeter pitch_errors(std::span<const PitchFrame> track, const ReferenceTrack& reference);
+
+}  // namespace blanch::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <utility>
+
+#include "blanch/pitch/pitch_config.hpp"
+#include "blanch/whitener.hpp"
+
+namespace blanch {
+
+/// The whitener that serves a `PitchTracker` best, on an estimator at `pitch_rate_hz`. By default
+/// its order is too low to notch out single harmonics that the estimator took for noise.
+template <NoiseEstimator Estimator>
+Whitener<Estimator> pitch_whitener(Estimator estimator, WhitenerConfig config = {}) {
+    if (config.preset == Preset::standard && !config.order) config.order = 16;
+    return Whitener<Estimator>(std::move(estimator), config);
+}
+
+}  // namespace blanch
