@@ -1,0 +1,1 @@
+target_sources(blanch_bench PRIVATE trackers_bench.cpp)
