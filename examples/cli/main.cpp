@@ -112,6 +112,19 @@ void add_noise(CLI::App& app) {
         add_command(app, "noise", "Estimate the noise spectrum of each frame", run_noise);
     add_files(command, options.files, "The spectra, as .csv or .npy");
     add_method(command, options.method);
+    command
+        .add_option_function<std::pair<double, double>>(
+            "--pause",
+            [&pause = options.pause](const auto& times) {
+                pause = {times.first, times.second};
+            },
+            "Seconds with noise alone, for adaptive-nmf to adapt on")
+        ->delimiter(':')
+        ->check(between(0, 1e7).description(""))
+        ->type_name("START:END");
+    command
+        .add_option("--save-model", options.save_model, "Keep the basis that adaptive-nmf reached")
+        ->type_name("FILE.json");
 }
 
 void add_train(CLI::App& app) {

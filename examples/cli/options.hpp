@@ -23,7 +23,7 @@ struct FileOptions {
     std::string plot{};  ///< Empty for none.
 };
 
-struct Pause {
+struct TimeSpan {
     double start_s = 0;
     double end_s = 0;
 };
@@ -40,7 +40,7 @@ struct WhitenOptions {
 struct NoiseOptions {
     FileOptions files{};
     MethodOptions method{.name = "adaptive-nmf"};
-    std::optional<Pause> pause{};
+    std::optional<TimeSpan> pause{};
     std::string save_model{};
 };
 

@@ -1,6 +1,6 @@
 #include "cli/fixture.hpp"
+#include "cli/scores.hpp"
 #include "evaluate/results.hpp"
-#include "support/golden.hpp"
 #include "support/recordings.hpp"
 
 namespace blanch::test {
@@ -21,26 +21,6 @@ protected:
 
     static std::string line(const std::string& task, const std::string& options) {
         return "blanch evaluate " + task + " --speech speech --noise noise " + options;
-    }
-
-    /// The mean of a column of `out.csv` over the rows of a method.
-    static double mean_of(const std::string& method, const std::string& column) {
-        const auto rows = read_csv("out.csv");
-        const auto index =
-            static_cast<std::size_t>(std::ranges::find(rows[0], column) - rows[0].begin());
-        std::vector<double> values;
-        for (const CsvRow& row : rows) {
-            if (row[0] == method) values.push_back(std::stod(row.at(index)));
-        }
-        return cli::summarise(values).value().mean;
-    }
-
-    static void run_on_corpus(const std::string& arguments) {
-        const std::string corpus = shared_path("corpus/dev");
-        EXPECT_EQ(run("blanch evaluate " + arguments + " --csv out.csv --speech '" + corpus +
-                      "/speech' --noise '" + corpus + "/noise'")
-                      .status,
-                  0);
     }
 };
 
@@ -147,22 +127,6 @@ TEST(Summary, IntervalsFollowStudentsT) {
     const auto seven = cli::summarise(std::array{1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0}).value();
     EXPECT_EQ(seven.mean, 4);
     EXPECT_NEAR(seven.margin.value(), 2.4469 * std::sqrt(28.0 / 6 / 7), 2e-3);
-}
-
-// The expected values come from an independent implementation of the protocol.
-TEST_F(Evaluate, WhiteningOnTheCorpusMatchesTheReference) {
-    SKIP_WITHOUT_SHARED_FILES();
-    run_on_corpus("whiten --method none mmse oracle");
-    EXPECT_NEAR(mean_of("none", "flatness"), 0.086, 0.003);
-    EXPECT_NEAR(mean_of("mmse", "flatness"), 0.430, 0.003);
-    EXPECT_NEAR(mean_of("oracle", "flatness"), 0.525, 0.003);
-    EXPECT_NEAR(mean_of("mmse", "log_error_db"), 2.86, 0.03);
-}
-
-TEST_F(Evaluate, EstimationOnTheCorpusMatchesTheReference) {
-    SKIP_WITHOUT_SHARED_FILES();
-    run_on_corpus("noise --method mmse");
-    EXPECT_NEAR(mean_of("mmse", "spectral_distance_db"), 4.74, 0.03);
 }
 
 }  // namespace

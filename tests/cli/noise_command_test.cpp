@@ -67,5 +67,62 @@ TEST_F(Command, NpyHoldsTheNumbersOfTheCsv) {
     }
 }
 
+/// A second of white noise, then two of a narrow noise that no trained basis holds.
+std::vector<float> hiss_then_whistle() {
+    std::vector<float> samples = white_noise<float>(16000, 1, 0.01);
+    const auto whistle = coloured_noise<float>(32000, 2, 0.01, 0.9, 0.99);
+    samples.insert(samples.end(), whistle.begin(), whistle.end());
+    return samples;
+}
+
+/// The estimate at the whistle's frequency, half a second into it, in dB.
+double whistle_db(const std::string& table) {
+    return decibels(std::stod(read_csv(table).at(94).at(1 + 166)));
+}
+
+TEST_F(Command, NoiseAdaptsOnThePauseThatIsNamed) {
+    write_audio("in.wav", {{hiss_then_whistle()}});
+    succeeds("blanch noise in.wav first.csv --preset paper");
+    succeeds("blanch noise in.wav named.csv --preset paper --pause 2:3");
+    EXPECT_GT(whistle_db("named.csv"), whistle_db("first.csv") + 6);
+    for (const std::string preset : {"paper", "default"}) {
+        const std::string options = " - --pause 2:3 --preset " + preset;
+        const std::string table = succeeds("blanch noise in.wav" + options);
+        EXPECT_TRUE(table == succeeds("cat in.wav | blanch noise -" + options));
+        EXPECT_FALSE(table == succeeds("blanch noise in.wav - --preset " + preset));
+    }
+}
+
+TEST_F(Command, ASavedModelCarriesTheAdaptedBasis) {
+    write_audio("in.wav", {{hiss_then_whistle()}});
+    succeeds("blanch noise in.wav adapted.csv --preset paper --pause 2:3 --save-model room.json");
+    succeeds("blanch noise in.wav again.csv --preset paper --method fixed-nmf --model room.json");
+    EXPECT_NEAR(whistle_db("again.csv"), whistle_db("adapted.csv"), 0.5);
+    const std::string first = read_bytes("room.json");
+    succeeds("blanch noise in.wav out.npy --model room.json --save-model room.json");
+    EXPECT_FALSE(read_bytes("room.json") == first);
+    succeeds("blanch whiten in.wav out.wav --method adaptive-nmf --model room.json");
+}
+
+TEST_F(Command, NoiseRefusesAPauseThatItCannotUse) {
+    const std::string noise = "blanch noise in.wav out.csv ";
+    for (const char* pause : {"0.5", "a:b", "0:nan", "-1:1", "0:1:2", "0.8:0.2", "0.5:0.51"}) {
+        refuses(noise + "--pause=" + pause, "--pause");
+    }
+    refuses(noise + "--pause 5:6", "in.wav: --pause 5:6 reaches past the end");
+    refuses(noise + "--pause 0.5:1.5", "past the end");
+    refuses("cat in.wav | blanch noise - out.csv --pause 0.5:1.5", "past the end");
+    refuses("cat in.wav | blanch noise - out.csv --pause 60:61", "in a pipe; use a file");
+    refuses(noise + "--pause 0:1 --method mmse", "need --method adaptive-nmf");
+    refuses(noise + "--save-model in.wav", "same file as the input");
+    refuses(noise + "--save-model other.wav", "must end in .json");
+
+    std::vector<float> late = speech;
+    std::fill_n(late.begin(), 10'000, 0.0F);
+    write_audio("in.wav", {{late}});
+    refuses(noise + "--pause 0:0.5", "--pause 0:0.5 is silent");
+    warns(noise + "--preset paper", "did not adapt");
+}
+
 }  // namespace
 }  // namespace blanch::test

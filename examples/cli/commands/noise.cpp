@@ -3,8 +3,11 @@
 #include "blanch/noise_stream.hpp"
 #include "commands/comparison_plot.hpp"
 #include "commands/filter_file.hpp"
+#include "commands/pause.hpp"
+#include "methods/adaptation.hpp"
 #include "methods/method.hpp"
 #include "support/frame_table.hpp"
+#include "support/messages.hpp"
 #include "support/progress.hpp"
 
 namespace blanch::cli {
@@ -17,14 +20,30 @@ std::vector<std::string> frequency_names(const Framing& framing) {
     return names;
 }
 
+using Streams = std::vector<NoiseStream<AnyEstimator>>;
+
+Streams streams_for(const NoiseOptions& options, AudioReader& input) {
+    std::vector estimators(input.channels(),
+                           Method::from(options.method).estimator(input.sample_rate_hz()));
+    if (options.pause) adapt_on_pause(estimators, input, *options.pause);
+    Streams streams;
+    for (AnyEstimator& estimator : estimators) streams.emplace_back(std::move(estimator));
+    return streams;
+}
+
 }  // namespace
 
 void run_noise(const NoiseOptions& options) {
+    const bool adapts = options.method.name == "adaptive-nmf";
+    if (!adapts && (options.pause || !options.save_model.empty())) {
+        fail("--pause and --save-model need --method adaptive-nmf");
+    }
     const FileOptions& files = options.files;
     AudioReader input(files.input);
     require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
-    const Method method = Method::from(options.method);
-    std::vector streams(input.channels(), NoiseStream(method.estimator(input.sample_rate_hz())));
+    // The adapted model may replace the one that it started from.
+    require_distinct({files.input}, {files.output, files.plot, options.save_model});
+    Streams streams = streams_for(options, input);
     const Framing framing = streams[0].estimator().framing();
 
     FrameTable table(files.output, frequency_names(framing), input.channels());
@@ -34,6 +53,8 @@ void run_noise(const NoiseOptions& options) {
         plot.emplace(files.plot, input);
         estimate = sketch_for(framing);
     }
+    std::optional<OutputFile> model;
+    if (!options.save_model.empty()) require_extension(model.emplace(options.save_model), ".json");
     const auto keeper = [&](std::size_t channel) {
         return [&, channel](const NoiseFrame<float>& frame) {
             table.add(channel, frame.time_s, detail::as_span(frame.psd));
@@ -52,9 +73,14 @@ void run_noise(const NoiseOptions& options) {
     parallel_for(streams.size(), [&](std::size_t c) { streams[c].flush(keeper(c)); });
 
     if (plot && estimate) plot->draw("Noise estimate", *estimate);
+    if (model) model->write(adapted_model_file(streams[0].estimator()));
     table.commit();
     if (plot) plot->commit();
+    if (model) model->commit();
     input.warn_of_damage(invalid_samples_of(streams));
+    if (adapts && input.position_s() > 0 && !is_adapted(streams[0].estimator())) {
+        warn(input.name(), "the noise basis met only silence and did not adapt; see --pause");
+    }
 }
 
 }  // namespace blanch::cli

@@ -35,11 +35,15 @@ public:
     [[nodiscard]] const Spectrum<float>& noise_psd() const noexcept { return held_->noise_psd(); }
     [[nodiscard]] const Spectrum<float>& quick_psd() const noexcept { return held_->quick_psd(); }
 
-    /// The estimator inside if it has this type, or else null.
+    /// The estimator inside. Throws `std::bad_cast` if it has another type.
     template <class Estimator>
-    [[nodiscard]] const Estimator* target() const noexcept {
-        const auto* holder = dynamic_cast<const Holder<Estimator>*>(held_.get());
-        return holder != nullptr ? &holder->estimator : nullptr;
+    [[nodiscard]] Estimator& as() {
+        return dynamic_cast<Holder<Estimator>&>(*held_).estimator;
+    }
+
+    template <class Estimator>
+    [[nodiscard]] const Estimator& as() const {
+        return dynamic_cast<const Holder<Estimator>&>(*held_).estimator;
     }
 
 private:

@@ -2,12 +2,13 @@
 
 #include "methods/method.hpp"
 
+#include "blanch/adaptive_nmf_noise_estimator.hpp"
 #include "blanch/io/model_file.hpp"
 #include "blanch/models/builtin_model.hpp"
-#include "blanch/noise/block_nmf_estimator.hpp"
 #include "blanch/noise/imcra.hpp"
 #include "blanch/noise/minimum_statistics.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
+#include "blanch/noise/par_nmf_estimator.hpp"
 
 namespace blanch::cli {
 
@@ -20,9 +21,15 @@ AnyEstimator Method::estimator(double sample_rate_hz) const {
     if (name == "mmse") return AnyEstimator(MmseTracker<float>(framing));
     if (name == "minstat") return AnyEstimator(MinimumStatistics<float>(framing));
     if (name == "imcra") return AnyEstimator(Imcra<float>(framing));
-    if (preset == Preset::paper && name != "parnmf") {
-        return AnyEstimator(BlockNmfEstimator<float>(
-            {.sample_rate_hz = sample_rate_hz, .model = model, .adapt = name == "adaptive-nmf"}));
+    if (name == "parnmf") {
+        return AnyEstimator(ParNmfEstimator<float>(
+            {.sample_rate_hz = sample_rate_hz, .preset = preset, .model = model}));
+    }
+    if (name == "adaptive-nmf" || name == "fixed-nmf") {
+        return AnyEstimator(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = sample_rate_hz,
+                                                              .preset = preset,
+                                                              .model = model,
+                                                              .adapt = name == "adaptive-nmf"}));
     }
     fail("--method " + name + " is not a noise estimator");
 }

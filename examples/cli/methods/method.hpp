@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "methods/any_estimator.hpp"
@@ -23,7 +22,6 @@ struct Method {
     std::string name;
     Preset preset = Preset::standard;
     std::shared_ptr<const Model> model;
-    std::optional<Pause> pause{};  ///< Where `adaptive-nmf` first adapts
 
     static Method from(const MethodOptions& options) {
         return {options.name, preset_of(options.paper), model_at(options.model_path)};

@@ -97,10 +97,4 @@ void Canvas::write_png(OutputFile& file) {
     file.write(png);
 }
 
-void require_png(const OutputFile& file) {
-    if (!file.is_stream() && extension_of(file.name()) != ".png") {
-        fail_on(file.name(), "--plot needs a name that ends in .png");
-    }
-}
-
 }  // namespace blanch::cli

@@ -63,7 +63,6 @@ private:
     std::unique_ptr<cairo_t, decltype(&cairo_destroy)> cairo_;
 };
 
-/// Fails unless `--plot` names a PNG file or a stream, so that a slip overwrites nothing else.
-void require_png(const OutputFile& file);
+inline void require_png(const OutputFile& file) { require_extension(file, ".png"); }
 
 }  // namespace blanch::cli

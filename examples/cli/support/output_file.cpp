@@ -114,4 +114,10 @@ void OutputFile::commit() {
     }
 }
 
+void require_extension(const OutputFile& file, const std::string& extension) {
+    if (!file.is_stream() && extension_of(file.name()) != extension) {
+        fail_on(file.name(), "the name must end in " + extension);
+    }
+}
+
 }  // namespace blanch::cli

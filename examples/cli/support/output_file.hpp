@@ -48,4 +48,8 @@ private:
     int descriptor_ = -1;
 };
 
+/// Fails unless a side output is a stream or has this extension, so that a slip in the order of
+/// the arguments overwrites nothing else.
+void require_extension(const OutputFile& file, const std::string& extension);
+
 }  // namespace blanch::cli

@@ -1,0 +1,131 @@
+// What the command adds to the classes, and how it scales. Each subcommand runs on one thread of
+// this process, from opening its input to renaming its output.
+
+#include <fcntl.h>
+#include <sndfile.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "blanch/adaptive_nmf_noise_estimator.hpp"
+#include "blanch/enhancer.hpp"
+#include "blanch/par_nmf_prewhitener.hpp"
+#include "options.hpp"
+#include "support/audio.hpp"
+#include "support/audio_reader.hpp"
+#include "support/parallel.hpp"
+#include "support/suite.hpp"
+
+namespace blanch::bench {
+namespace {
+
+constexpr int rate_hz = 16000;
+constexpr int usual_minutes = 1;
+constexpr int long_minutes = 10;
+
+/// A path in a folder that goes when the program ends.
+std::string scratch(const std::string& name) {
+    static const struct Folder {
+        std::filesystem::path path =
+            std::filesystem::temp_directory_path() / ("blanch-bench-" + std::to_string(getpid()));
+        Folder() { std::filesystem::create_directory(path); }
+        ~Folder() {
+            std::error_code ignored;
+            std::filesystem::remove_all(path, ignored);
+        }
+    } folder;
+    return folder.path / name;
+}
+
+/// Noisy speech as a 16-bit WAV file.
+std::string recording(int minutes) {
+    std::string path = scratch(std::to_string(minutes) + ".wav");
+    if (std::filesystem::exists(path)) return path;
+    SF_INFO info{0, rate_hz, 1, SF_FORMAT_WAV | SF_FORMAT_PCM_16, 0, 0};
+    const cli::SoundFile file(sf_open(path.c_str(), SFM_WRITE, &info), sf_close);
+    const std::vector<float> samples = noisy_speech(rate_hz, 60.0 * minutes);
+    sf_command(file.get(), SFC_SET_CLIPPING, nullptr, SF_TRUE);
+    if (sf_write_float(file.get(), samples.data(), std::ssize(samples)) != std::ssize(samples)) {
+        fail("cannot write " + path);
+    }
+    return path;
+}
+
+/// Keeps the tables of `evaluate` out of ours.
+void evaluate_quietly(int minutes) {
+    const std::vector noises(detail::to_size(minutes), recording(usual_minutes));
+    const int screen = dup(STDOUT_FILENO);
+    const int tables = creat(scratch("tables.txt").c_str(), 0600);
+    dup2(tables, STDOUT_FILENO);
+    cli::run_evaluate({.task = "whiten", .speech = {recording(minutes)}, .noise = noises});
+    dup2(screen, STDOUT_FILENO);
+    close(tables);
+    close(screen);
+}
+
+/// The subcommand at both lengths.
+void add_command(const std::string& name, void (*run)(int minutes)) {
+    const auto named = [&](int minutes) {
+        return "command/" + name + "/" + std::to_string(minutes) + " min";
+    };
+    for (const int minutes : {usual_minutes, long_minutes}) {
+        add(named(minutes), [=] {
+            cli::set_thread_count(1);
+            recording(minutes);
+            return [=] { run(minutes); };
+        });
+    }
+    add_ratio({.work = "`blanch " + name + "`, ten times the audio",
+               .ours = named(long_minutes),
+               .peers = {named(usual_minutes)},
+               .target = 11,
+               .bound = Bound::at_most});
+}
+
+/// The class behind a subcommand, on the long recording's samples in memory.
+template <class Run>
+void add_class(const std::string& name, Run run) {
+    add("command/" + name + "/class", [=] {
+        std::vector<float> in = cli::AudioReader(recording(long_minutes)).peek(0, 1e6).at(0);
+        return [=, out = std::vector<float>(in.size())]() mutable {
+            run(in, out);
+            keep(out.data());
+        };
+    });
+    add_ratio({.work = "`blanch " + name + "` on a long WAV",
+               .ours = "command/" + name + "/" + std::to_string(long_minutes) + " min",
+               .peers = {"command/" + name + "/class"},
+               .target = 1.3,
+               .bound = Bound::at_most});
+}
+
+cli::FileOptions files(int minutes, const std::string& extension) {
+    return {recording(minutes), scratch("out-" + std::to_string(minutes) + extension)};
+}
+
+const Area command_area([] {
+    add_command("whiten", [](int minutes) { cli::run_whiten({files(minutes, ".wav")}); });
+    add_class("whiten", [](std::span<const float> in, std::span<float> out) {
+        ParNmfPrewhitener<float>({.sample_rate_hz = rate_hz}).process(in, out);
+    });
+    add_command("noise", [](int minutes) { cli::run_noise({files(minutes, ".npy")}); });
+    add_class("noise", [](std::span<const float> in, std::span<float> /*out*/) {
+        AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = rate_hz})
+            .process(in, [](const NoiseFrame<float>& frame) { keep(frame.psd.data()); });
+    });
+    add_command("enhance", [](int minutes) { cli::run_enhance({files(minutes, ".wav")}); });
+    add_class("enhance", [](std::span<const float> in, std::span<float> out) {
+        Enhancer(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = rate_hz})).process(in, out);
+    });
+    add_command("pitch", [](int minutes) { cli::run_pitch({files(minutes, ".csv")}); });
+    add_command("train", [](int minutes) {
+        cli::run_train({.output = scratch("model.json"), .noise = {recording(minutes)}});
+    });
+    add_command("evaluate", evaluate_quietly);
+});
+
+}  // namespace
+}  // namespace blanch::bench

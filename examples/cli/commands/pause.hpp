@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "methods/any_estimator.hpp"
+#include "options.hpp"
+#include "support/audio_reader.hpp"
+
+namespace blanch::cli {
+
+/// `--pause`: looks ahead in the input, and adapts each channel's estimator to its own pause.
+/// Fails if the pause is too short, past the end, or silent on every channel.
+void adapt_on_pause(std::span<AnyEstimator> estimators, AudioReader& input, const TimeSpan& pause);
+
+}  // namespace blanch::cli
