@@ -89,7 +89,7 @@ public:
         if (cells.empty()) return;
         if (const std::optional<Layout> header = header_in(cells)) {
             layout_ = header;
-        } else if (!cells[0].starts_with('#') &&
+        } else if (!cells[0].starts_with("# ") &&
                    (layout_ || std::ranges::any_of(
                                    cells, [](auto cell) { return number_in(cell).has_value(); }))) {
             // Only lines of words, and only above the table, pass for a title.
