@@ -27,7 +27,8 @@ public:
           resampler_(pitch_rate_hz, rate_hz()),
           frame_size_(pitch_frame_size(config, rate_hz())),
           delay_frames_(static_cast<int>(std::ceil(
-              (0.5 * frame_size_ / rate_hz() + resampler_.lookahead_s()) * pitch_frames_per_s))),
+              (0.5 * frame_size_ / rate_hz() + resampler_.lookahead_s()) * pitch_frames_per_s -
+              1e-9))),
           samples_(to_size(frame_size_ / 2 + Index{delay_frames_ + 1} * hop_)),
           grid_(make_grid(scale)) {
         reset();
@@ -64,7 +65,7 @@ public:
 
 private:
     static constexpr T impossible = -1000;
-    static constexpr double least_rate_hz = 2'400;
+    static constexpr double least_rate_hz = 2'000;
 
     /// The rate leaves room for two harmonics of the highest pitch.
     static int hop_for(const PitchConfig& config) noexcept {

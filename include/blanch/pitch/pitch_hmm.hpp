@@ -63,9 +63,9 @@ public:
 
 private:
     /// The mean change in log pitch from one frame to the next; its distribution is Laplace's.
-    static constexpr double mean_glide = 0.03;
-    /// The chance in each frame that voicing starts or stops: runs of about an eighth of a second.
-    static constexpr T voicing_change = T(0.08);
+    static constexpr double mean_glide = 0.035;
+    /// The chance in each frame that voicing starts or stops.
+    static constexpr T voicing_change = T(0.12);
     /// Pitches within this log ratio support one another in the decision.
     static constexpr double same_pitch = 0.08;
     /// No frame rules a state out altogether, so that the probabilities cannot all vanish.

@@ -13,8 +13,8 @@
 namespace blanch::detail {
 
 /// What the recent past says about the next frame: a voice stays near the pitches that it has
-/// had, and its voiced frames are the louder ones. This tells it from its own octaves and from
-/// voices in the background.
+/// had, and its voiced frames are the louder and clearer ones. This tells it from its own octaves
+/// and from voices in the background.
 template <Sample T>
 class VoicePrior {
 public:
@@ -34,7 +34,11 @@ public:
     void add_to(std::span<T> log_odds, double energy) noexcept {
         heard_frames_ = (std::min)(heard_frames_ + 1, level_memory_frames);
         mean_energy_ += (energy - mean_energy_) / heard_frames_;
-        const auto offset = static_cast<T>(std::log(energy / mean_energy_) + voiced_log_odds);
+        const double clarity =
+            Eigen::Map<Spectrum<T>>(log_odds.data(), std::ssize(log_odds)).maxCoeff();
+        mean_clarity_ += ((std::max)(clarity, 0.0) - mean_clarity_) / heard_frames_;
+        const auto offset = static_cast<T>(voiced_log_odds + std::log(energy / mean_energy_) -
+                                           expected_clarity * mean_clarity_);
         const T* density = density_.data();
         T* out = log_odds.data();
         for_each_pack<T>(std::ssize(log_odds), [=]<class P>(Index i) BLANCH_KERNEL {
@@ -59,7 +63,7 @@ public:
         std::ranges::fill(density_, T(1));
         voiced_frames_ = pitch_memory_frames / 10;
         heard_frames_ = 0;
-        mean_energy_ = 0;
+        mean_energy_ = mean_clarity_ = 0;
     }
 
 private:
@@ -70,13 +74,16 @@ private:
     /// The share of the prior that stays flat, for another speaker or a leap.
     static constexpr T new_voice = T(0.15);
     /// For a frame at the mean level. Real noise looks more harmonic than white noise does.
-    static constexpr double voiced_log_odds = -2.4;
+    static constexpr double voiced_log_odds = -1.3;
+    /// The share of the recent frames' best evidence that a frame must bring on top of that.
+    static constexpr double expected_clarity = 0.1;
 
     AlignedVector<T> bump_;     // a normal density, centred
     AlignedVector<T> density_;  // of recent pitches, relative to a flat one
     double voiced_frames_ = 0;
     double heard_frames_ = 0;
     double mean_energy_ = 0;
+    double mean_clarity_ = 0;
 };
 
 }  // namespace blanch::detail
