@@ -27,7 +27,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   blanch_nmf_peers(avx2 -mavx2 -mfma -mtune=native)
 endif()
 
-target_sources(blanch_bench PRIVATE nmf_bench.cpp)
+target_sources(blanch_bench PRIVATE kernel_bench.cpp solver_bench.cpp)
 target_link_libraries(blanch_bench PRIVATE bench_nmf)
 
 find_package(CLI11 REQUIRED)

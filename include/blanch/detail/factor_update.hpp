@@ -4,14 +4,13 @@
 // with a row for each atom, and the one that moves lies along the vector lanes.
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
 
 #include "blanch/core/types.hpp"
 #include "blanch/detail/aligned.hpp"
 #include "blanch/detail/dispatch.hpp"
 #include "blanch/detail/nmf_rule.hpp"
 #include "blanch/detail/pack_math.hpp"
+#include "blanch/detail/product_tile.hpp"
 
 namespace blanch::detail {
 
@@ -21,13 +20,13 @@ namespace blanch::detail {
 template <Sample T, Divergence Kind>
 struct FactorUpdate {
     static constexpr Index tile_rows = 8;
-    static constexpr Index strip_packs = 3;
+    static constexpr Index tile_packs = 3;
     /// The columns that are updated together, and the rows whose ratios are cached at once.
-    static constexpr Index strip = strip_packs * padded<T>(1);
-    static constexpr Index chunk_rows = 96 / nmf_sums<Kind>;
+    static constexpr Index strip = tile_packs * padded<T>(1);
+    static constexpr Index chunk = 144 / nmf_sums<Kind>;
 
     static constexpr Index scratch_size(Index atoms) noexcept {
-        return Index{nmf_sums<Kind>} * (chunk_rows + atoms + tile_rows) * strip;
+        return Index{nmf_sums<Kind>} * (chunk + atoms + tile_rows) * strip;
     }
 
     Index rows;
@@ -37,136 +36,162 @@ struct FactorUpdate {
     const T* held;
     Index held_stride;
     T* moving;
-    T* last_steps;  ///< Shaped like `moving`.
-    Index stride;   ///< Of `data`, `moving` and `last_steps`.
+    T* pushes;     ///< Shaped like `moving`.
+    Index stride;  ///< Of `data`, `moving` and `pushes`.
     /// Kullback-Leibler: an atom's denominator is its offset plus its slope times the moving value.
     const T* offsets;
     const T* slopes;
     const unsigned char* frozen;  ///< Non-zero for each atom that stays as it is.
-    T* misfits;  ///< If not null, receives each column's divergence before the update.
+    T* misfits;                   ///< If not null, each column's divergence is added to it.
     T* scratch;
     NmfStep step;
 
+    /// Each stage is dispatched on its own, which leaves the products every register.
     void run() const noexcept {
-        vectorised<T>([job = *this]<class P>() BLANCH_KERNEL {
-            Index column = 0;
-            for (; column + (strip_packs - 1) * P::lanes < job.columns;
-                 column += strip_packs * P::lanes) {
-                job.template update_strip<P, strip_packs>(column);
+        for (Index column = 0; column < columns; column += strip) {
+            Block block{.column = column, .width = (std::min)(strip, columns - column)};
+            if (step.momentum) apply_pushes(block);
+            for (; block.row < rows; block.row += chunk) {
+                block.height = (std::min)(chunk, rows - block.row);
+                find_ratios(block);
+                if (misfits != nullptr) add_misfits(block);
+                add_ratios(block);
             }
-            for (; column < job.columns; column += P::lanes)
-                job.template update_strip<P, 1>(column);
-        });
+            take_steps(block);
+        }
     }
 
 private:
-    static constexpr std::size_t sums = nmf_sums<Kind>;
+    static constexpr Index sums = nmf_sums<Kind>;
+
+    /// A chunk of a strip of the data.
+    struct Block {
+        Index column = 0;
+        Index width = 0;
+        Index row = 0;
+        Index height = 0;
+    };
 
     /// As many rows of a product as the registers hold.
     template <class P>
-    static constexpr Index height = register_count<P> / (strip_packs + 1);
+    static constexpr Index rows_in_registers = register_count<P> / (tile_packs + 1);
 
-    /// Calls `finish(row, lane, pack)` with a tile of `start(row, lane)` + 0.02. The elements of L
-    /// are `row_step` and `depth_step` apart; R's rows are `right_stride` apart.
-    template <class P, std::size_t Packs, class Start, class Finish>
-    BLANCH_INLINE static void multiply_tile(const T* left, Index row_step, Index depth_step,
-                                            const T* right, Index right_stride, Index depth,
-                                            const Start& start, const Finish& finish) noexcept {
-        std::array<P, height<P> * Packs> tile;
-        BLANCH_UNROLL
-        for (std::size_t i = 0; i < tile.size(); ++i) {
-            tile[i] = start(to_index(i / Packs), to_index(i % Packs) * P::lanes);
-        }
-        const T* const end = right + depth * right_stride;
-        do {
-            std::array<P, Packs> row;
-            BLANCH_UNROLL
-            for (std::size_t i = 0; i < Packs; ++i) row[i] = P::load(right + i * P::lanes);
-            BLANCH_UNROLL
-            for (std::size_t i = 0; i < tile.size(); ++i) {
-                tile[i] =
-                    multiply_add(P(left[to_index(i / Packs) * row_step]), row[i % Packs], tile[i]);
-            }
-            left += depth_step;
-            right += right_stride;
-        } while (right != end);
-        BLANCH_UNROLL
-        for (std::size_t i = 0; i < tile.size(); ++i) {
-            finish(to_index(i / Packs), to_index(i % Packs) * P::lanes, tile[i]);
-        }
+    [[nodiscard]] BLANCH_INLINE T* ratios(Index sum, Index row) const noexcept {
+        return scratch + (sum * chunk + row) * strip;
     }
 
-    template <class P, std::size_t Packs>
-    BLANCH_INLINE void update_strip(Index column) const noexcept {
-        constexpr Index width = Packs * P::lanes;
-        T* const ratios = scratch;
-        T* const totals = scratch + sums * chunk_rows * width;
-        const Index totals_size = (atoms + tile_rows) * width;
-        for (Index first = 0; first < rows; first += chunk_rows) {
-            const Index count = (std::min)(chunk_rows, rows - first);
-            const T* const chunk = data + first * stride + column;
-            for (Index row = 0; row < count; row += height<P>) {
-                multiply_tile<P, Packs>(
-                    held + first + row, 1, held_stride, moving + column, stride, atoms,
-                    [](Index, Index) BLANCH_KERNEL { return P(NmfRange<T>::least_model); },
-                    [&](Index r, Index lane, const P& model) BLANCH_KERNEL {
-                        const P value = P::load(chunk + (row + r) * stride + lane);
-                        const auto result = nmf_ratios<Kind>(value, model, P(1));
-                        T* const target = ratios + (row + r) * width + lane;
-                        result[0].store(target);
-                        if constexpr (sums == 2) result[1].store(target + chunk_rows * width);
-                    });
+    [[nodiscard]] BLANCH_INLINE T* totals(Index sum, Index atom) const noexcept {
+        return ratios(sums, sum * (atoms + tile_rows) + atom);
+    }
+
+    /// Calls `visit<P, Packs>(lane)` for tiles that cover `width` columns.
+    template <class Visit>
+    static void across_tiles(Index width, const Visit& visit) noexcept {
+        vectorised<T>([=]<class P>() BLANCH_KERNEL {
+            Index lane = 0;
+            for (; lane + (tile_packs - 1) * P::lanes < width; lane += tile_packs * P::lanes) {
+                visit.template operator()<P, tile_packs>(lane);
             }
-            if (misfits != nullptr) add_misfits<P>(chunk, count, width, misfits + column);
-            for (Index atom = 0; atom < atoms; atom += height<P>) {
-                const auto* const flags = frozen + atom;
-                if (std::find(flags, flags + height<P>, 0) == flags + height<P>) continue;
-                for (Index i = 0; i < Index{sums}; ++i) {
-                    T* const total = totals + i * totals_size + atom * width;
-                    multiply_tile<P, Packs>(
-                        held + atom * held_stride + first, held_stride, 1,
-                        ratios + i * chunk_rows * width, width, count,
-                        [&](Index r, Index lane) BLANCH_KERNEL {
-                            return first == 0 ? P(0) : P::load(total + r * width + lane);
-                        },
-                        [&](Index r, Index lane, const P& value)
-                            BLANCH_KERNEL { value.store(total + r * width + lane); });
+            for (; lane < width; lane += P::lanes) visit.template operator()<P, 1>(lane);
+        });
+    }
+
+    void find_ratios(const Block& block) const noexcept {
+        across_tiles(block.width, [=, this]<class P, Index Packs>(Index lane) BLANCH_KERNEL {
+            const auto rows_from = [&]<Index Rows>(Index row) BLANCH_KERNEL {
+                const T* const values = data + (block.row + row) * stride + block.column + lane;
+                T* const target = ratios(0, row) + lane;
+                ProductTile<P, Rows, Packs> model(NmfRange<T>::least_model);
+                model.add_product(held + block.row + row, 1, held_stride,
+                                  moving + block.column + lane, stride, atoms);
+                model.for_each([&](Index r, Index offset, const P& value) BLANCH_KERNEL {
+                    const auto result =
+                        nmf_ratios<Kind>(P::load(values + r * stride + offset), value, P(1));
+                    result[0].store(target + r * strip + offset);
+                    if constexpr (sums == 2) result[1].store(target + (chunk + r) * strip + offset);
+                });
+            };
+            Index row = 0;
+            for (; row + 1 < block.height; row += rows_in_registers<P>) {
+                rows_from.template operator()<rows_in_registers<P>>(row);
+            }
+            // The Nyquist bin of a power-of-two transform is alone in its tile.
+            if (row < block.height) rows_from.template operator()<1>(row);
+        });
+    }
+
+    void add_ratios(const Block& block) const noexcept {
+        across_tiles(block.width, [=, this]<class P, Index Packs>(Index lane) BLANCH_KERNEL {
+            constexpr Index count = rows_in_registers<P>;
+            for (Index sum = 0; sum < sums; ++sum) {
+                for (Index atom = 0; atom < atoms; atom += count) {
+                    if (std::find(frozen + atom, frozen + atom + count, 0) == frozen + atom + count)
+                        continue;
+                    T* const total = totals(sum, atom) + lane;
+                    ProductTile<P, count, Packs> tile(0);
+                    tile.add_product(held + atom * held_stride + block.row, held_stride, 1,
+                                     ratios(sum, 0) + lane, strip, block.height);
+                    if (block.row > 0) {
+                        tile.for_each([&](Index r, Index offset, P& value) BLANCH_KERNEL {
+                            value = value + P::load(total + r * strip + offset);
+                        });
+                    }
+                    tile.for_each([&](Index r, Index offset, const P& value)
+                                      BLANCH_KERNEL { value.store(total + r * strip + offset); });
                 }
             }
-        }
-        for (Index atom = 0; atom < atoms; ++atom) {
-            if (frozen[atom] != 0) continue;
-            for (Index lane = 0; lane < width; lane += P::lanes) {
-                const Index at = atom * stride + column + lane;
-                const T* const total = totals + atom * width + lane;
-                const P value = P::load(moving + at);
-                const P denominator = sums == 2
-                                          ? P::load(total + totals_size) + NmfRange<T>::least_model
-                                          : multiply_add(value, slopes[atom], offsets[atom]);
-                step(value, P::load(total), denominator, last_steps + at).store(moving + at);
-            }
-        }
+        });
     }
 
     /// The divergence follows from the cached ratios, without the model.
-    template <class P>
-    BLANCH_INLINE void add_misfits(const T* chunk, Index count, Index width,
-                                   T* column_misfits) const noexcept {
-        for (Index lane = 0; lane < width; lane += P::lanes) {
-            P total = P::load(column_misfits + lane);
-            for (Index row = 0; row < count; ++row) {
-                const P value = P::load(chunk + row * stride + lane);
-                const T* const ratios = scratch + row * width + lane;
-                if constexpr (sums == 2) {
-                    const P ratio = value * P::load(ratios + chunk_rows * width);
-                    total = total + (ratio - T(1) - log(ratio));
-                } else {
-                    const P ratio = P::load(ratios);
-                    total = multiply_add(value, T(1) / ratio - T(1) + log(ratio), total);
+    void add_misfits(const Block& block) const noexcept {
+        vectorised<T>([=, this]<class P>() BLANCH_KERNEL {
+            for (Index lane = 0; lane < block.width; lane += P::lanes) {
+                P total = T(0);
+                for (Index row = 0; row < block.height; ++row) {
+                    const P value =
+                        P::load(data + (block.row + row) * stride + block.column + lane);
+                    const P last = P::load(ratios(sums - 1, row) + lane);
+                    if constexpr (Kind == Divergence::itakura_saito) {
+                        total = total + (value * last - T(1) - log(value * last));
+                    } else {
+                        total = multiply_add(value, T(1) / last - T(1) + log(last), total);
+                    }
+                }
+                T* const target = misfits + block.column + lane;
+                (total + P::load(target)).store(target);
+            }
+        });
+    }
+
+    /// Calls `visit<P>(atom, lane, index in moving)` for each pack of the strip that may change.
+    template <class Visit>
+    void across_free_atoms(const Block& block, const Visit& visit) const noexcept {
+        vectorised<T>([=, this]<class P>() BLANCH_KERNEL {
+            for (Index atom = 0; atom < atoms; ++atom) {
+                if (frozen[atom] != 0) continue;
+                for (Index lane = 0; lane < block.width; lane += P::lanes) {
+                    visit.template operator()<P>(atom, lane, atom * stride + block.column + lane);
                 }
             }
-            total.store(column_misfits + lane);
-        }
+        });
+    }
+
+    void apply_pushes(const Block& block) const noexcept {
+        across_free_atoms(block, [this]<class P>(Index, Index, Index at) BLANCH_KERNEL {
+            (P::load(moving + at) * P::load(pushes + at)).store(moving + at);
+        });
+    }
+
+    void take_steps(const Block& block) const noexcept {
+        across_free_atoms(block, [this]<class P>(Index atom, Index lane, Index at) BLANCH_KERNEL {
+            const P value = P::load(moving + at);
+            const P denominator = Kind == Divergence::itakura_saito
+                                      ? P::load(totals(1, atom) + lane) + NmfRange<T>::least_model
+                                      : multiply_add(value, slopes[atom], offsets[atom]);
+            step(value, P::load(totals(0, atom) + lane), denominator, pushes + at)
+                .store(moving + at);
+        });
     }
 };
 

@@ -29,7 +29,7 @@ struct FrameUpdate {
     const T* weights;
     const T* denominators;  ///< Kullback-Leibler only.
     T* activations;
-    T* last_steps;
+    T* pushes;
     T* ratios;        ///< Scratch: two values for each bin.
     T* partial_sums;  ///< Scratch: two values for each atom.
     NmfStep step;
@@ -44,7 +44,7 @@ struct FrameUpdate {
                 const Index end = (std::min)(begin + panel_bins, bins);
                 const bool last = move > 0 ? end == bins : begin == 0;
                 find_ratios<P>(begin, end);
-                add_ratios<P>(begin, end, first, last);
+                add_ratios<P>(begin, end, first, last, step.momentum && i + 1 < iterations);
                 if (last) break;
             }
         }
@@ -70,9 +70,11 @@ private:
             });
     }
 
-    /// Adds a panel's share to each atom's sums, and after the `last` panel takes the step.
+    /// Adds a panel's share to each atom's sums, and after the `last` panel takes the step, and
+    /// the `push` for the next update if there is one.
     template <class P>
-    BLANCH_INLINE void add_ratios(Index begin, Index end, bool first, bool last) const noexcept {
+    BLANCH_INLINE void add_ratios(Index begin, Index end, bool first, bool last,
+                                  bool push) const noexcept {
         dictionary.template multiply_transposed<P, sums>(
             begin, end, atoms, ratios, [&](Index atom, std::array<P, sums>& totals) BLANCH_KERNEL {
                 BLANCH_UNROLL
@@ -84,8 +86,9 @@ private:
                 if (!last) return;
                 const P denominator = sums == 2 ? totals.back() + NmfRange<T>::least_model
                                                 : P::load(denominators + atom);
-                step(P::load(activations + atom), totals[0], denominator, last_steps + atom)
-                    .store(activations + atom);
+                P next = step(P::load(activations + atom), totals[0], denominator, pushes + atom);
+                if (push) next = next * P::load(pushes + atom);
+                next.store(activations + atom);
             });
     }
 };

@@ -7,7 +7,6 @@
 //     Kullback-Leibler   Dᵀ(v/m)  / Dᵀ1         (Lee and Seung, 2001)
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <limits>
 
@@ -61,30 +60,26 @@ BLANCH_INLINE P positive_normal(const P& value) noexcept {
 }
 
 /// How a value moves, given the two sums of its update.
+///
+/// With momentum, a value is multiplied by its *push* before each update: the factor by which it
+/// last moved, as in Nesterov's method. The guards are a bound on the push, and a restart of any
+/// value whose update turns against it.
 struct NmfStep {
     bool square_root = false;
     bool momentum = false;
 
-    /// `last_step` holds the previous multipliers, and starts at one.
+    /// Returns the updated value. With momentum it also renews the `push`, which starts at one.
     template <class P, class T = typename P::Scalar>
     BLANCH_INLINE P operator()(const P& value, const P& numerator, const P& denominator,
-                               T* last_step) const noexcept {
+                               T* push) const noexcept {
         P step = numerator / denominator;
         if (square_root) step = sqrt(step);
         if (momentum) {
-            step = with_momentum(step, P::load(last_step));
-            step.store(last_step);
+            const P last = P::load(push);
+            const P next = smaller(larger(step * last, T(0.5)), T(2));
+            select_less((step - T(1)) * (last - T(1)), T(0), T(1), next).store(push);
         }
         return larger(value * step, NmfRange<T>::least_factor);
-    }
-
-private:
-    template <class P, class T = typename P::Scalar>
-    BLANCH_INLINE static P with_momentum(const P& step, const P& last) noexcept {
-        using Bits = typename P::Bits;
-        const Bits bits = smaller(larger(last, T(0.5)), T(2)).template as<Bits>();
-        const P push = (bits - ((bits - std::bit_cast<BitsOf<T>>(T(1))) >> 2)).template as<P>();
-        return select_less((step - T(1)) * (last - T(1)), T(0), step, step * push);
     }
 };
 

@@ -181,6 +181,14 @@ constexpr int strided(int lane) noexcept {
     return First + Step * lane;
 }
 
+/// Picks every second run of `Run` lanes, within each `Span` lanes of two packs.
+template <int Lanes, int Span, int Run, int Odd>
+constexpr int alternate_runs(int lane) noexcept {
+    const int within = lane % Span;
+    const int source = (within / Run * 2 + Odd) * Run + within % Run;
+    return source / Span * Lanes + lane / Span * Span + source % Span;
+}
+
 /// The sum of the lanes.
 template <class T, int Lanes>
 BLANCH_INLINE T sum(const Pack<T, Lanes>& pack) noexcept {

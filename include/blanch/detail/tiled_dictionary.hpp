@@ -17,14 +17,6 @@
 
 namespace blanch::detail {
 
-/// Picks every second run of `Run` lanes, within each `Span` lanes of two packs.
-template <int Lanes, int Span, int Run, int Odd>
-constexpr int alternate_runs(int lane) noexcept {
-    const int within = lane % Span;
-    const int source = (within / Run * 2 + Odd) * Run + within % Run;
-    return source / Span * Lanes + lane / Span * Span + source % Span;
-}
-
 /// Adds up the runs in each span of `Span / Run` packs; run i of the result comes from pack i.
 template <int Span, int Run, int Count = Span / Run, class P>
 BLANCH_INLINE P add_runs(const P* packs) noexcept {

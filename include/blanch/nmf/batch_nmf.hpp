@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <vector>
 
 #include "blanch/core/error.hpp"
@@ -10,6 +11,8 @@
 #include "blanch/detail/aligned.hpp"
 #include "blanch/detail/denormals.hpp"
 #include "blanch/detail/factor_update.hpp"
+#include "blanch/detail/nmf_side.hpp"
+#include "blanch/detail/transpose.hpp"
 #include "blanch/nmf/divergence.hpp"
 #include "blanch/nmf/nmf_options.hpp"
 
@@ -26,8 +29,9 @@ public:
 
     explicit BatchNmf(const NmfShape& shape)
         : shape_(detail::validated(shape)),
-          basis_(shape.bins, shape.max_frames, shape.atoms),
-          activations_(shape.max_frames, shape.bins, shape.atoms),
+          basis_(shape.bins, shape.max_frames + Update::tile_rows, shape.atoms + Update::tile_rows),
+          activations_(shape.max_frames, shape.bins + Update::tile_rows,
+                       shape.atoms + Update::tile_rows),
           atom_levels_(detail::to_size(shape.atoms)),
           offsets_(atom_levels_.size()),
           slopes_(atom_levels_.size()),
@@ -42,7 +46,9 @@ public:
         const detail::ScopedFlushDenormals flush;
         check(data, basis, activations, options);
         load_data(data, options);
-        load_factors(basis, activations, options);
+        Random random(options.seed);
+        load_basis(basis, options, random);
+        load_activations(activations, options, random);
         const NmfProgress progress = iterate(options);
         store_factors(basis, activations, options);
         return progress;
@@ -51,55 +57,14 @@ public:
 private:
     using Update = detail::FactorUpdate<T, Kind>;
     using Range = detail::NmfRange<T>;
-    using Scalar = detail::Pack<T, 1>;
-
-    /// A factor, with a row for each atom, and the data turned so that its rows run the same way.
-    struct Side {
-        Side(Index max_length, Index max_rows, Index atoms)
-            : length(max_length),
-              // An odd number of cache lines spreads a column over all the cache's sets.
-              stride(detail::padded<T>(max_length) | detail::padded<T>(Index{1})),
-              values(detail::to_size((atoms + Update::tile_rows) * stride)),
-              last_steps(values.size()),
-              data(detail::to_size((max_rows + Update::tile_rows) * stride)),
-              misfits(detail::to_size(stride)),
-              frozen(detail::to_size(atoms + Update::tile_rows), 1) {}
-
-        T* row(Index atom) noexcept { return values.data() + atom * stride; }
-
-        Index length;
-        Index stride;
-        detail::AlignedVector<T> values;
-        detail::AlignedVector<T> last_steps;
-        detail::AlignedVector<T> data;
-        detail::AlignedVector<T> misfits;
-        std::vector<unsigned char> frozen;
-    };
+    using Side = detail::NmfSide<T>;
 
     static bool includes(NmfFactors set, NmfFactors factor) noexcept {
         return set == factor || set == NmfFactors::both;
     }
 
-    static T sum_of(const T* values, Index count) noexcept {
-        return detail::sum_over_packs<T>(
-            count, [=]<class P>(Index i) BLANCH_KERNEL { return P::load(values + i); });
-    }
-
-    static T norm_of(const T* values, Index count) noexcept {
-        return std::sqrt(detail::sum_over_packs<T>(count, [=]<class P>(Index i) BLANCH_KERNEL {
-            return P::load(values + i) * P::load(values + i);
-        }));
-    }
-
-    static bool is_usable(const T* values, Index count) noexcept {
-        const T negatives = detail::sum_over_packs<T>(count, [=]<class P>(Index i) BLANCH_KERNEL {
-            return select_less(P::load(values + i), T(0), T(1), T(0));
-        });
-        return negatives == 0 && detail::is_finite(sum_of(values, count));
-    }
-
     void check(const In& data, const InOut& basis, const InOut& activations,
-               const NmfOptions& options) {
+               const NmfOptions& options) const {
         detail::Checks checks;
         checks.also(options.problem())
             .also(detail::nmf_rule_problem<Kind>(options.square_root, options.sparsity))
@@ -119,59 +84,55 @@ private:
         const Index bins = shape_.bins;
         const Index frames = activations_.length = data.cols();
         double total = 0;
-        for (Index t = 0; t < frames; ++t) {
-            const T* const frame = data.data() + t * data.outerStride();
-            if (!is_usable(frame, bins))
-                fail("the data has a value that is negative or not finite");
-            total += sum_of(frame, bins);
-        }
+        for (Index t = 0; t < frames; ++t) total += checked_sum(data.col(t).data(), "the data");
         level_ = (std::max)(static_cast<T>(total / static_cast<double>(data.size())),
                             Range::least_level);
-        const T scale = 1 / level_;
         for (Index t = 0; t < frames; ++t) {
-            const T* const frame = data.data() + t * data.outerStride();
-            T* const scaled = basis_.data.data() + t * basis_.stride;
-            detail::for_each_pack<T>(bins, [=]<class P>(Index k) BLANCH_KERNEL {
-                larger(P::load(frame + k) * scale, Range::least_model).store(scaled + k);
-            });
-            if (!includes(options.update, NmfFactors::activations)) continue;
-            T* const turned = activations_.data.data() + t;
-            for (Index k = 0; k < bins; ++k) turned[k * activations_.stride] = scaled[k];
+            detail::scale_with_floor(data.col(t).data(), bins, 1 / level_, Range::least_model,
+                                     basis_.data.data() + t * basis_.stride);
+        }
+        if (includes(options.update, NmfFactors::activations)) {
+            detail::transpose(basis_.data.data(), basis_.stride, frames, bins,
+                              activations_.data.data(), activations_.stride);
         }
     }
 
-    void load_factors(const InOut& basis, const InOut& activations, const NmfOptions& options) {
-        std::fill_n(activations_.frozen.begin(), shape_.atoms, 0);
+    void load_basis(const InOut& basis, const NmfOptions& options, Random& random) {
         std::fill_n(basis_.frozen.begin(), shape_.atoms, 0);
         for (const Index atom : options.fixed_atoms) basis_.frozen[detail::to_size(atom)] = 1;
-        Random random(options.seed);
         for (Index atom = 0; atom < shape_.atoms; ++atom) {
             const bool is_free = basis_.frozen[detail::to_size(atom)] == 0;
-            T* const shape = basis_.row(atom);
-            const bool is_random = is_free && includes(options.randomise, NmfFactors::basis);
-            for (Index k = 0; k < shape_.bins; ++k) {
-                shape[k] = is_random ? static_cast<T>(random.uniform()) : basis(k, atom);
+            const T* start = basis.col(atom).data();
+            if (is_free && includes(options.randomise, NmfFactors::basis)) {
+                basis_.randomise(atom, 1, random);
+                start = basis_.row(atom);
             }
-            if (!is_usable(shape, shape_.bins)) {
-                fail("the basis has a value that is negative or not finite");
-            }
-            const T mean = sum_of(shape, shape_.bins) / static_cast<T>(shape_.bins);
-            const T level = atom_levels_[detail::to_size(atom)] =
-                mean < Range::least_level ? 1 : mean;
+            const T mean = checked_sum(start, "the basis") / static_cast<T>(shape_.bins);
+            T& level = atom_levels_[detail::to_size(atom)];
+            level = mean < Range::least_level ? 1 : mean;
             // A zero that may move is lifted, since a multiplier could not move it.
-            const T least =
-                is_free && includes(options.update, NmfFactors::basis) ? Range::least_factor : 0;
-            for (Index k = 0; k < shape_.bins; ++k)
-                shape[k] = (std::max)(shape[k] * (1 / level), least);
+            const bool moves = is_free && includes(options.update, NmfFactors::basis);
+            detail::scale_with_floor(start, shape_.bins, 1 / level, moves ? Range::least_factor : 0,
+                                     basis_.row(atom));
+        }
+    }
 
-            T* const gains = activations_.row(atom);
-            const double scale = static_cast<double>(level) / level_;
-            for (Index t = 0; t < activations_.length; ++t) {
-                const double gain = includes(options.randomise, NmfFactors::activations)
-                                        ? 2 * random.uniform() / static_cast<double>(shape_.atoms)
-                                        : activations(atom, t) * scale;
-                gains[t] = detail::bounded_start(Scalar(static_cast<T>(gain))).value;
+    void load_activations(const InOut& activations, const NmfOptions& options,
+                          Random& random) noexcept {
+        std::fill_n(activations_.frozen.begin(), shape_.atoms, 0);
+        if (includes(options.randomise, NmfFactors::activations)) {
+            for (Index atom = 0; atom < shape_.atoms; ++atom) {
+                activations_.randomise(atom, 2 / static_cast<double>(shape_.atoms), random);
             }
+            return;
+        }
+        detail::transpose(activations.data(), activations.outerStride(), activations_.length,
+                          shape_.atoms, activations_.row(0), activations_.stride);
+        for (Index atom = 0; atom < shape_.atoms; ++atom) {
+            const T level = atom_levels_[detail::to_size(atom)];
+            activations_.transform(
+                atom, [level, scale = 1 / level_](const auto& gain)
+                          BLANCH_KERNEL { return detail::bounded_start(gain * level * scale); });
         }
     }
 
@@ -182,23 +143,33 @@ private:
         for (Index atom = 0; atom < shape_.atoms; ++atom) {
             const T level = atom_levels_[detail::to_size(atom)];
             if (changed(NmfFactors::basis) && basis_.frozen[detail::to_size(atom)] == 0) {
-                for (Index k = 0; k < shape_.bins; ++k)
-                    basis(k, atom) = basis_.row(atom)[k] * level;
+                detail::scale_with_floor(basis_.row(atom), shape_.bins, level, T(0),
+                                         basis.col(atom).data());
             }
-            if (!changed(NmfFactors::activations)) continue;
-            for (Index t = 0; t < activations_.length; ++t) {
-                const Scalar gain = activations_.row(atom)[t] * (level_ / level);
-                activations(atom, t) = detail::positive_normal(gain).value;
-            }
+            activations_.transform(atom, [scale = level_ / level](const auto& gain) BLANCH_KERNEL {
+                return detail::positive_normal(gain * scale);
+            });
         }
+        if (changed(NmfFactors::activations)) {
+            detail::transpose(activations_.row(0), activations_.stride, shape_.atoms,
+                              activations_.length, activations.data(), activations.outerStride());
+        }
+    }
+
+    T checked_sum(const T* column, const char* name) const {
+        const T total = detail::sum_unless_negative(column, shape_.bins);
+        if (!detail::is_finite(total) || total < 0) {
+            fail(std::string(name) + " has a value that is negative or not finite");
+        }
+        return total;
     }
 
     NmfProgress iterate(const NmfOptions& options) {
         NmfProgress progress;
         if (options.update == NmfFactors::none) return progress;
         if (options.solver == NmfSolver::accelerated) {
-            std::fill(basis_.last_steps.begin(), basis_.last_steps.end(), T(1));
-            std::fill(activations_.last_steps.begin(), activations_.last_steps.end(), T(1));
+            std::fill(basis_.pushes.begin(), basis_.pushes.end(), T(1));
+            std::fill(activations_.pushes.begin(), activations_.pushes.end(), T(1));
         }
         const bool measure = options.tolerance > 0 || options.progress;
         while (progress.iterations < options.max_iterations && !progress.converged &&
@@ -229,7 +200,7 @@ private:
                .held = held.values.data(),
                .held_stride = held.stride,
                .moving = moving.values.data(),
-               .last_steps = moving.last_steps.data(),
+               .pushes = moving.pushes.data(),
                .stride = moving.stride,
                .offsets = offsets_.data(),
                .slopes = slopes_.data(),
@@ -252,11 +223,11 @@ private:
         for (Index atom = 0; atom < shape_.atoms; ++atom) {
             T& offset = offsets_[detail::to_size(atom)];
             T& slope = slopes_[detail::to_size(atom)];
-            offset = sum_of(held.row(atom), held.length) + Range::least_model;
+            offset = held.sum_of(atom) + Range::least_model;
             slope = 0;
             if (sparsity == 0) continue;
-            const T norm = norm_of(basis_.row(atom), basis_.length) + Range::least_model;
-            const T activity = sum_of(activations_.row(atom), activations_.length);
+            const T norm = basis_.norm_of(atom) + Range::least_model;
+            const T activity = activations_.sum_of(atom);
             penalty += sparsity * norm * activity;
             if (&held == &basis_) {
                 offset += sparsity * norm;

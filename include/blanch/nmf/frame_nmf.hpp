@@ -141,7 +141,7 @@ private:
         T* atom_levels;
         T* denominators;
         T* activations;
-        T* last_steps;
+        T* pushes;
         T* partial_sums;  // two arrays
     };
     static constexpr Index bin_arrays = 5;
@@ -196,7 +196,7 @@ private:
                 const P start = P::load_up_to(activations.data() + j, atoms - j);
                 detail::bounded_start(start * P::load(a.atom_levels + j) * scale)
                     .store(a.activations + j);
-                P(1).store(a.last_steps + j);
+                P(1).store(a.pushes + j);
             }
             for (Index k = 0; k < bins; k += P::lanes) {
                 const P value = P::load_up_to(data.data() + k, bins - k) * scale;
@@ -210,7 +210,7 @@ private:
                                 .weights = a.weights,
                                 .denominators = a.denominators,
                                 .activations = a.activations,
-                                .last_steps = a.last_steps,
+                                .pushes = a.pushes,
                                 .ratios = a.ratios,
                                 .partial_sums = a.partial_sums,
                                 .step = step};

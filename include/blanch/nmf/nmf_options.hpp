@@ -35,7 +35,7 @@ enum class NmfFactors { none, activations, basis, both };
 
 enum class NmfSolver {
     plain,        ///< The published multiplicative updates.
-    accelerated,  ///< With momentum: under half the iterations, but not strictly monotone.
+    accelerated,  ///< With momentum: about a third of the iterations, but not strictly monotone.
 };
 
 struct NmfProgress {

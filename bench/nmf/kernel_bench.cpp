@@ -32,13 +32,7 @@ void compare_paper_shapes() {
     compare({.frames = 256}, {"OpenBLAS"}, 1.4);
     compare(kl_frame, general_peers, 2);
     for (const NmfFactors update : {NmfFactors::activations, NmfFactors::basis}) {
-        compare({.divergence = kl,
-                 .bins = 257,
-                 .atoms = 80,
-                 .frames = 300,
-                 .update = update,
-                 .iterations = 100},
-                all_peers, 1);
+        compare(kl_block(update), all_peers, 1);
     }
     if (widest_instruction_set() < InstructionSet::avx512) return;
     for (NmfWorkload frame : {is_frame, kl_frame}) {
