@@ -62,6 +62,8 @@ TYPED_TEST(BatchSolver, TheObjectiveNeverRisesUnderPlainUpdates) {
 }
 
 TYPED_TEST(BatchSolver, MomentumHalvesTheIterations) {
+    // Smooth atoms that overlap, as spectra do, make the plain updates slow.
+    this->data = product(random_matrix(37, 5, 1, 1), random_matrix(5, 70, 2, 2));
     for (const NmfFactors update : {NmfFactors::activations, NmfFactors::basis, NmfFactors::both}) {
         const Factors plain =
             this->solve({.update = update, .max_iterations = 100, .tolerance = 0});
@@ -154,7 +156,8 @@ TYPED_TEST(BatchSolver, FewerFramesNeedNoAllocationAndIgnoreEarlierCalls) {
     Matrix<T> basis = this->start.basis.template cast<T>();
     Matrix<T> activations = this->start.activations.template cast<T>();
     EXPECT_EQ(allocations_during([&] {
-                  this->nmf.solve(values.leftCols(19), basis, activations.leftCols(19), options);
+                  this->nmf.solve_unchecked(values.leftCols(19), basis, activations.leftCols(19),
+                                            options);
               }),
               0U);
     typename TypeParam::Batch fresh({37, 5, 19});

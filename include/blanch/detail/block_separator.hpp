@@ -36,8 +36,8 @@ public:
         next_ = 0;
         if (frames == 0) return;
         basis_.leftCols(noise_atoms_) = noise_atoms;
-        solver_.solve(magnitudes_.leftCols(frames), basis_, activations_.leftCols(frames),
-                      options_);
+        solver_.solve_unchecked(magnitudes_.leftCols(frames), basis_, activations_.leftCols(frames),
+                                options_);
     }
 
     /// Blends the squared noise magnitude of the next separated frame into the lowest bins of

@@ -17,7 +17,7 @@ struct FrameUpdate {
     /// A large dictionary is taken a panel of bins at a time, so that the second product finds in
     /// the first-level cache what the first one fetched.
     static constexpr Index panel_bins_for(Index atoms) noexcept {
-        constexpr Index panel_values = 26 * 1024 / sizeof(T);
+        constexpr Index panel_values = Index{26} * 1024 / Index{sizeof(T)};
         return padded<T>(panel_values / padded<T>(atoms));
     }
 

@@ -65,8 +65,8 @@ public:
     void adapt() noexcept {
         if (std::exchange(adapted_frames_, frames_) == frames_) return;
         atoms_ = trained_;
-        solver_.solve(magnitudes_.leftCols(frames_), atoms_, activations_.leftCols(frames_),
-                      options_);
+        solver_.solve_unchecked(magnitudes_.leftCols(frames_), atoms_,
+                                activations_.leftCols(frames_), options_);
         for (Index atom = 0; atom < atoms_.cols(); ++atom) {
             const T scale = 1 / atoms_.col(atom).sum();
             for (T& value : detail::column_span(atoms_, atom)) {

@@ -41,17 +41,16 @@ public:
 
     /// `data` is bins x frames, `basis` bins x atoms and `activations` atoms x frames. The factors
     /// hold the start and receive the result; atoms are not normalised. Fails, changing nothing,
-    /// on a wrong shape or option, or a value that is negative or not finite.
+    /// on a wrong shape or option, or a value of the data or basis that is negative or not finite.
     NmfProgress solve(const In& data, InOut basis, InOut activations, const NmfOptions& options) {
-        const detail::ScopedFlushDenormals flush;
         check(data, basis, activations, options);
-        load_data(data, options);
-        Random random(options.seed);
-        load_basis(basis, options, random);
-        load_activations(activations, options, random);
-        const NmfProgress progress = iterate(options);
-        store_factors(basis, activations, options);
-        return progress;
+        return run(data, basis, activations, options);
+    }
+
+    /// For a real-time caller who knows that `solve` would accept the arguments.
+    NmfProgress solve_unchecked(const In& data, InOut basis, InOut activations,
+                                const NmfOptions& options) noexcept {
+        return run(data, basis, activations, options);
     }
 
 private:
@@ -78,13 +77,42 @@ private:
             checks.range("a fixed atom", atom, 0, shape_.atoms - 1);
         }
         checks.enforce();
+        check_values(data, "the data");
+        if (includes(options.randomise, NmfFactors::basis)) {
+            for (const Index atom : options.fixed_atoms) check_values(basis.col(atom), "the basis");
+        } else {
+            check_values(basis, "the basis");
+        }
     }
 
-    void load_data(const In& data, const NmfOptions& options) {
+    template <class Columns>
+    static void check_values(const Columns& values, const char* name) {
+        for (Index column = 0; column < values.cols(); ++column) {
+            const T total = detail::sum_unless_negative(values.col(column).data(), values.rows());
+            if (!detail::is_finite(total) || total < 0) {
+                fail(std::string(name) + " has a value that is negative or not finite");
+            }
+        }
+    }
+
+    NmfProgress run(const In& data, InOut& basis, InOut& activations, const NmfOptions& options) {
+        const detail::ScopedFlushDenormals flush;
+        Random random(options.seed);
+        load_data(data, options);
+        load_basis(basis, options, random);
+        load_activations(activations, options, random);
+        const NmfProgress progress = iterate(options);
+        store_factors(basis, activations, options);
+        return progress;
+    }
+
+    void load_data(const In& data, const NmfOptions& options) noexcept {
         const Index bins = shape_.bins;
         const Index frames = activations_.length = data.cols();
         double total = 0;
-        for (Index t = 0; t < frames; ++t) total += checked_sum(data.col(t).data(), "the data");
+        for (Index t = 0; t < frames; ++t) {
+            total += detail::sum_unless_negative(data.col(t).data(), bins);
+        }
         level_ = (std::max)(static_cast<T>(total / static_cast<double>(data.size())),
                             Range::least_level);
         for (Index t = 0; t < frames; ++t) {
@@ -97,7 +125,7 @@ private:
         }
     }
 
-    void load_basis(const InOut& basis, const NmfOptions& options, Random& random) {
+    void load_basis(const InOut& basis, const NmfOptions& options, Random& random) noexcept {
         std::fill_n(basis_.frozen.begin(), shape_.atoms, 0);
         for (const Index atom : options.fixed_atoms) basis_.frozen[detail::to_size(atom)] = 1;
         for (Index atom = 0; atom < shape_.atoms; ++atom) {
@@ -107,7 +135,8 @@ private:
                 basis_.randomise(atom, 1, random);
                 start = basis_.row(atom);
             }
-            const T mean = checked_sum(start, "the basis") / static_cast<T>(shape_.bins);
+            const T mean =
+                detail::sum_unless_negative(start, shape_.bins) / static_cast<T>(shape_.bins);
             T& level = atom_levels_[detail::to_size(atom)];
             level = mean < Range::least_level ? 1 : mean;
             // A zero that may move is lifted, since a multiplier could not move it.
@@ -154,14 +183,6 @@ private:
             detail::transpose(activations_.row(0), activations_.stride, shape_.atoms,
                               activations_.length, activations.data(), activations.outerStride());
         }
-    }
-
-    T checked_sum(const T* column, const char* name) const {
-        const T total = detail::sum_unless_negative(column, shape_.bins);
-        if (!detail::is_finite(total) || total < 0) {
-            fail(std::string(name) + " has a value that is negative or not finite");
-        }
-        return total;
     }
 
     NmfProgress iterate(const NmfOptions& options) {

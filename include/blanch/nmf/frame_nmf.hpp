@@ -76,8 +76,9 @@ public:
     void set_atom(Index atom, std::span<const T> values) noexcept {
         assert(atom >= 0 && atom < atoms_ && std::ssize(values) == bins_);
         const Arrays a = arrays();
-        const T level = detail::vectorised<T>(
-            [this, values]<class P>() BLANCH_KERNEL { return weighted_mean<P>(values.data()); });
+        const T level = detail::vectorised<T>([this, values]<class P>() BLANCH_KERNEL {
+            return this->template weighted_mean<P>(values.data());
+        });
         a.atom_levels[atom] = level < Range::least_level ? 1 : level;
         const T scale = 1 / a.atom_levels[atom];
         dictionary_.set_atom(atom, values.data(), scale);
