@@ -1,1 +1,6 @@
-target_sources(blanch_bench PRIVATE trackers_bench.cpp)
+# One row is against Eigen's NMF.
+if(NOT TARGET bench_nmf)
+  add_subdirectory(../nmf nmf)
+endif()
+
+target_sources(blanch_bench PRIVATE pipelines_bench.cpp trackers_bench.cpp)

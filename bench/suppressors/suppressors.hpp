@@ -34,6 +34,7 @@ std::vector<Suppressor> peer_suppressors(int sample_rate_hz);
 /// The name of a peer's benchmark, which runs `timed_seconds` of audio at 16 kHz.
 inline std::string suppressor_benchmark(const std::string& name) { return "suppressor/" + name; }
 
-inline constexpr double timed_seconds = 4;
+/// Whole frames for every peer and pipeline, and one block of the published noise estimator.
+inline constexpr double timed_seconds = 4.8;
 
 }  // namespace blanch::bench
