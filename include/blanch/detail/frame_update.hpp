@@ -43,8 +43,10 @@ struct FrameUpdate {
             for (bool first = true;; first = false, begin += move) {
                 const Index end = (std::min)(begin + panel_bins, bins);
                 const bool last = move > 0 ? end == bins : begin == 0;
-                find_ratios<P>(begin, end);
-                add_ratios<P>(begin, end, first, last, step.momentum && i + 1 < iterations);
+                const Panel panel{
+                    .begin = begin, .end = end, .next = begin + move, .first = first, .last = last};
+                find_ratios<P>(panel);
+                add_ratios<P>(panel, step.momentum && i + 1 < iterations);
                 if (last) break;
             }
         }
@@ -54,10 +56,20 @@ private:
     static constexpr std::size_t sums = nmf_sums<Kind>;
     static constexpr Index line = TiledDictionary<T>::line;
 
+    /// A range of bins, and its place in a sweep.
+    struct Panel {
+        Index begin;
+        Index end;
+        Index next;
+        bool first;
+        bool last;
+    };
+
     template <class P>
-    BLANCH_INLINE void find_ratios(Index begin, Index end) const noexcept {
+    BLANCH_INLINE void find_ratios(const Panel& panel) const noexcept {
         dictionary.template multiply<P>(
-            begin, end, 0, atoms, activations, [&](Index bin, const P& model) BLANCH_KERNEL {
+            panel.begin, panel.end, 0, atoms, activations,
+            [&](Index bin, const P& model) BLANCH_KERNEL {
                 const auto result = nmf_ratios<Kind>(
                     P::load(data + bin), model + NmfRange<T>::least_model, P::load(weights + bin));
                 if constexpr (sums == 1) {
@@ -70,20 +82,20 @@ private:
             });
     }
 
-    /// Adds a panel's share to each atom's sums, and after the `last` panel takes the step, and
+    /// Adds a panel's share to each atom's sums, and after the last panel takes the step, and
     /// the `push` for the next update if there is one.
     template <class P>
-    BLANCH_INLINE void add_ratios(Index begin, Index end, bool first, bool last,
-                                  bool push) const noexcept {
+    BLANCH_INLINE void add_ratios(const Panel& panel, bool push) const noexcept {
         dictionary.template multiply_transposed<P, sums>(
-            begin, end, atoms, ratios, [&](Index atom, std::array<P, sums>& totals) BLANCH_KERNEL {
+            panel.begin, panel.end, atoms, ratios,
+            [&](Index atom, std::array<P, sums>& totals) BLANCH_KERNEL {
                 BLANCH_UNROLL
                 for (std::size_t i = 0; i < sums; ++i) {
                     T* const partial = partial_sums + atom * Index{sums} + i * P::lanes;
-                    if (!first) totals[i] = totals[i] + P::load(partial);
-                    if (!last) totals[i].store(partial);
+                    if (!panel.first) totals[i] = totals[i] + P::load(partial);
+                    if (!panel.last) totals[i].store(partial);
                 }
-                if (!last) return;
+                if (!panel.last) return dictionary.template prefetch<P>(panel.next, atom);
                 const P denominator = sums == 2 ? totals.back() + NmfRange<T>::least_model
                                                 : P::load(denominators + atom);
                 P next = step(P::load(activations + atom), totals[0], denominator, pushes + atom);

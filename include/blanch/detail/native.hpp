@@ -83,6 +83,12 @@ BLANCH_INLINE void store_first(const V& in, T* target, int count) noexcept {
 template <class V>
 BLANCH_INLINE void keep_in_register(V& /*value*/) noexcept {}
 
+BLANCH_INLINE void prefetch([[maybe_unused]] const void* address) noexcept {
+#if defined(__GNUC__)
+    __builtin_prefetch(address);
+#endif
+}
+
 inline void sqrt(float& x) noexcept { x = std::sqrt(x); }
 inline void sqrt(double& x) noexcept { x = std::sqrt(x); }
 

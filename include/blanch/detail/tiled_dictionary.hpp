@@ -140,6 +140,14 @@ public:
                 }
             }
         }
+
+        /// Starts to fetch one pack of atoms' share of a line of bins.
+        template <class P>
+        BLANCH_INLINE void prefetch(Index bin, Index atom) const noexcept {
+            BLANCH_UNROLL
+            for (Index i = 0; i < P::lanes; ++i)
+                native::prefetch(values + bin * stride + (atom + i) * line);
+        }
     };
 
     [[nodiscard]] View view() const noexcept { return {values_.data(), stride_}; }
