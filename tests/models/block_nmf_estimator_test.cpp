@@ -84,8 +84,8 @@ TYPED_TEST(BlockNmf, NeverAllocatesAndResetsToANewObject) {
 }
 
 TEST(BlockNmfEstimator, ReportsEachFrameAtItsOwnTime) {
-    // The noise starts within frame 400, the hundredth of the second block.
-    auto signal = white_noise<float>(500 * 256);
+    // At 16 kHz the noise starts within frame 400, a third of the way into the second block.
+    auto signal = white_noise<float>(128'000);
     std::fill_n(signal.begin(), 401 * 256, 0.0F);
     for (const double rate : {16000, 32000}) {
         const Index onset = rate == 16000 ? 400 : 199;
@@ -112,7 +112,7 @@ TEST(BlockNmfEstimator, ALatePauseServesEarlierBlocksOnlyIfGivenAhead) {
     ASSERT_TRUE(estimator.needs_pause_ahead());
     const Matrix<float> fixed = block_estimate({.sample_rate_hz = 8000, .adapt = false}, signal);
     const Matrix<float> streamed = block_estimate(estimator, signal);
-    estimator.adapt_ahead(signal);
+    ASSERT_TRUE(estimator.adapt_to(std::span(signal).subspan(51'200, 4000)));
     const Matrix<float> ahead = block_estimate(estimator, signal);
 
     EXPECT_EQ(streamed.leftCols(300), fixed.leftCols(300));
@@ -184,8 +184,6 @@ TEST(BlockNmfEstimator, RefusesABadPauseOrModel) {
     EXPECT_FAILS_WITH(Estimator({.sample_rate_hz = 8000, .pause_start_s = 1}), "at least 0.05 s");
     EXPECT_FAILS_WITH(Estimator({.sample_rate_hz = 8000, .model = std::make_shared<const Model>()}),
                       "model: ");
-    Estimator late({.sample_rate_hz = 8000, .pause_start_s = 2, .pause_end_s = 3});
-    EXPECT_FAILS_WITH(late.adapt_ahead(white_noise<float>(8000)), "after the end of the signal");
 }
 
 }  // namespace

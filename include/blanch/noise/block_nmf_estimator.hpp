@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <bitset>
 #include <cmath>
 #include <cstdint>
@@ -83,20 +82,6 @@ public:
             pause, [this](const FrameAnalyzer<T>& frame) { adapter_.add(frame.periodogram()); });
         adapter_.adapt();
         return adapted_ahead_ = adapter_.is_adapted();
-    }
-
-    /// For a whole signal, before running it: `adapt_to` on its configured pause, if that is
-    /// needed. Fails if a pause that was named starts after the signal's end.
-    void adapt_ahead(std::span<const T> signal) {
-        const std::int64_t start = sample_at(config_.pause_start_s);
-        if (config_.adapt && start > 0 && start >= std::ssize(signal)) {
-            fail("the pause starts at " + detail::to_text(config_.pause_start_s) +
-                 " s, after the end of the signal");
-        }
-        if (!needs_pause_ahead()) return;
-        const auto end =
-            (std::min<std::int64_t>)(sample_at(config_.pause_end_s), std::ssize(signal));
-        adapt_to(signal.first(detail::to_size(end)).subspan(detail::to_size(start)));
     }
 
     void update(const Spectrum<T>& periodogram) noexcept {
