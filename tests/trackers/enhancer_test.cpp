@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
+#include <cmath>
 #include <limits>
 
 #include "blanch/noise/mmse_tracker.hpp"
@@ -216,6 +218,13 @@ TYPED_TEST(AnyEnhancer, DoesNotAllocate) {
 TYPED_TEST(AnyEnhancer, RefusesANegativeLimit) {
     EXPECT_THAT([] { TypeParam::make({.limit_db = -3}); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr("max_attenuation_db is -3")));
+}
+
+TEST(Enhancer, DoesNotClickWhereAToneIsCutOff) {
+    std::vector<float> tone(8077);
+    for (std::size_t i = 0; i < tone.size(); ++i) tone[i] = std::cos(0.35F * static_cast<float>(i));
+    auto enhancer = DirectKind<float, GainRule::om_lsa>::make();
+    EXPECT_LT(largest_difference(run_aligned(enhancer, tone), scaled(tone, 0)), 1);
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ public:
 
     SpectralSuppressor(const Framing& framing, int delay_frames, const EnhancerConfig& config)
         : rule_(make_rule(framing, config)),
+          borrowed_gains_(framing.bins()),
           inverse_(framing),
           waiting_(to_size(delay_frames + 2),
                    {AlignedVector<std::complex<T>>(to_size(framing.bins())),
@@ -36,7 +37,7 @@ public:
     }
 
     void estimate(const FrameNoise<T>& noise) noexcept {
-        const Spectrum<T>& periodogram = frame(hops_ + 1).periodogram;
+        const Spectrum<T>& periodogram = frame(++estimated_).periodogram;
         if (auto* wiener = std::get_if<WienerGain<T>>(&rule_)) {
             wiener->update(periodogram, noise.steady, noise.quick);
         } else if (auto* om_lsa = std::get_if<OmLsaGain<T>>(&rule_)) {
@@ -44,18 +45,15 @@ public:
         }
     }
 
-    // A frame that reaches past an end of the signal takes the gains of its neighbour.
     void rewrite(std::span<T> hop) noexcept {
-        const Spectrum<T>& gains =
-            *std::visit([](const auto& rule) { return &rule.gains(); }, rule_);
-        if (hops_ == 0) inverse_.add(frame(0).dft, gains, hop);
-        inverse_.add(frame(++hops_).dft, gains, hop);
+        if (hops_ == 0) add(0, hop);
+        add(++hops_, hop);
     }
 
     void reset() noexcept {
         std::visit([](auto& rule) { rule.reset(); }, rule_);
         inverse_.reset();
-        observed_ = hops_ = 0;
+        observed_ = estimated_ = hops_ = 0;
     }
 
 private:
@@ -80,10 +78,21 @@ private:
         return waiting_[index % waiting_.size()];
     }
 
+    // A frame that reaches past an end of the signal borrows its neighbour's gains. OM-LSA's are
+    // huge in empty bins, which the signal's abrupt edge fills.
+    void add(std::uint64_t index, std::span<T> hop) noexcept {
+        const Spectrum<T>& gains =
+            *std::visit([](const auto& rule) { return &rule.gains(); }, rule_);
+        if (index != estimated_) borrowed_gains_ = gains.cwiseMin(T(1));
+        inverse_.add(frame(index).dft, index == estimated_ ? gains : borrowed_gains_, hop);
+    }
+
     Rule rule_;
+    Spectrum<T> borrowed_gains_;
     InverseStft<T> inverse_;
     std::vector<Frame> waiting_;
     std::uint64_t observed_ = 0;
+    std::uint64_t estimated_ = 0;
     std::uint64_t hops_ = 0;
 };
 
