@@ -23,8 +23,8 @@ namespace blanch::bench {
 namespace {
 
 constexpr int rate_hz = 16000;
-constexpr int usual_minutes = 1;
-constexpr int long_minutes = 10;
+constexpr int usual_s = 60;
+constexpr int long_s = 10 * usual_s;
 
 /// A path in a folder that goes when the program ends.
 std::string scratch(const std::string& name) {
@@ -41,12 +41,12 @@ std::string scratch(const std::string& name) {
 }
 
 /// Noisy speech as a 16-bit WAV file.
-std::string recording(int minutes) {
-    std::string path = scratch(std::to_string(minutes) + ".wav");
+std::string recording(int seconds) {
+    std::string path = scratch(std::to_string(seconds) + ".wav");
     if (std::filesystem::exists(path)) return path;
     SF_INFO info{0, rate_hz, 1, SF_FORMAT_WAV | SF_FORMAT_PCM_16, 0, 0};
     const cli::SoundFile file(sf_open(path.c_str(), SFM_WRITE, &info), sf_close);
-    const std::vector<float> samples = noisy_speech(rate_hz, 60.0 * minutes);
+    const std::vector<float> samples = noisy_speech(rate_hz, seconds);
     sf_command(file.get(), SFC_SET_CLIPPING, nullptr, SF_TRUE);
     if (sf_write_float(file.get(), samples.data(), std::ssize(samples)) != std::ssize(samples)) {
         fail("cannot write " + path);
@@ -55,32 +55,32 @@ std::string recording(int minutes) {
 }
 
 /// Keeps the tables of `evaluate` out of ours.
-void evaluate_quietly(int minutes) {
-    const std::vector noises(detail::to_size(minutes), recording(usual_minutes));
+void evaluate_quietly(int seconds) {
+    const std::vector noises(detail::to_size(seconds / usual_s), recording(usual_s));
     const int screen = dup(STDOUT_FILENO);
     const int tables = creat(scratch("tables.txt").c_str(), 0600);
     dup2(tables, STDOUT_FILENO);
-    cli::run_evaluate({.task = "whiten", .speech = {recording(minutes)}, .noise = noises});
+    cli::run_evaluate({.task = "whiten", .speech = {recording(seconds)}, .noise = noises, .methods = {"parnmf"}});
     dup2(screen, STDOUT_FILENO);
     close(tables);
     close(screen);
 }
 
-/// The subcommand at both lengths.
-void add_command(const std::string& name, void (*run)(int minutes)) {
-    const auto named = [&](int minutes) {
-        return "command/" + name + "/" + std::to_string(minutes) + " min";
+/// The subcommand on `short_s` seconds, and on ten times that.
+void add_command(const std::string& name, void (*run)(int seconds), int short_s = usual_s) {
+    const auto named = [&](int seconds) {
+        return "command/" + name + "/" + std::to_string(seconds) + " s";
     };
-    for (const int minutes : {usual_minutes, long_minutes}) {
-        add(named(minutes), [=] {
+    for (const int seconds : {short_s, 10 * short_s}) {
+        add(named(seconds), [=] {
             cli::set_thread_count(1);
-            recording(minutes);
-            return [=] { run(minutes); };
+            recording(seconds);
+            return [=] { run(seconds); };
         });
     }
     add_ratio({.work = "`blanch " + name + "`, ten times the audio",
-               .ours = named(long_minutes),
-               .peers = {named(usual_minutes)},
+               .ours = named(10 * short_s),
+               .peers = {named(short_s)},
                .target = 11,
                .bound = Bound::at_most});
 }
@@ -89,41 +89,41 @@ void add_command(const std::string& name, void (*run)(int minutes)) {
 template <class Run>
 void add_class(const std::string& name, Run run) {
     add("command/" + name + "/class", [=] {
-        std::vector<float> in = cli::AudioReader(recording(long_minutes)).peek(0, 1e6).at(0);
+        std::vector<float> in = cli::AudioReader(recording(long_s)).peek(0, 1e6).at(0);
         return [=, out = std::vector<float>(in.size())]() mutable {
             run(in, out);
             keep(out.data());
         };
     });
     add_ratio({.work = "`blanch " + name + "` on a long WAV",
-               .ours = "command/" + name + "/" + std::to_string(long_minutes) + " min",
+               .ours = "command/" + name + "/" + std::to_string(long_s) + " s",
                .peers = {"command/" + name + "/class"},
                .target = 1.3,
                .bound = Bound::at_most});
 }
 
-cli::FileOptions files(int minutes, const std::string& extension) {
-    return {recording(minutes), scratch("out-" + std::to_string(minutes) + extension)};
+cli::FileOptions files(int seconds, const std::string& extension) {
+    return {recording(seconds), scratch("out-" + std::to_string(seconds) + extension)};
 }
 
 const Area command_area([] {
-    add_command("whiten", [](int minutes) { cli::run_whiten({files(minutes, ".wav")}); });
+    add_command("whiten", [](int seconds) { cli::run_whiten({files(seconds, ".wav")}); });
     add_class("whiten", [](std::span<const float> in, std::span<float> out) {
         ParNmfPrewhitener<float>({.sample_rate_hz = rate_hz}).process(in, out);
     });
-    add_command("noise", [](int minutes) { cli::run_noise({files(minutes, ".npy")}); });
+    add_command("noise", [](int seconds) { cli::run_noise({files(seconds, ".npy")}); });
     add_class("noise", [](std::span<const float> in, std::span<float> /*out*/) {
         AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = rate_hz})
             .process(in, [](const NoiseFrame<float>& frame) { keep(frame.psd.data()); });
     });
-    add_command("enhance", [](int minutes) { cli::run_enhance({files(minutes, ".wav")}); });
+    add_command("enhance", [](int seconds) { cli::run_enhance({files(seconds, ".wav")}); });
     add_class("enhance", [](std::span<const float> in, std::span<float> out) {
         Enhancer(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = rate_hz})).process(in, out);
     });
-    add_command("pitch", [](int minutes) { cli::run_pitch({files(minutes, ".csv")}); });
-    add_command("train", [](int minutes) {
-        cli::run_train({.output = scratch("model.json"), .noise = {recording(minutes)}});
-    });
+    add_command("pitch", [](int seconds) { cli::run_pitch({files(seconds, ".csv")}); });
+    add_command("train", [](int seconds) {
+        cli::run_train({.output = scratch("model.json"), .noise = {recording(seconds)}});
+    }, 10);
     add_command("evaluate", evaluate_quietly);
 });
 

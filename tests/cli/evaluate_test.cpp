@@ -86,6 +86,7 @@ TEST_F(Evaluate, RefusesBadOptionsAndData) {
     refuses(line("bleach", ""), "bleach");
     refuses(line("whiten", "--snr nan"), "--snr");
     refuses(line("whiten", "--rate 1000000"), "--rate");
+    refuses(line("noise", "--order 10"), "--order");
     refuses(line("whiten", "--conventional"), "--conventional");
     refuses(line("whiten", "--csv noise/red.wav"), "same file as the input");
     refuses(line("noise", "--method none --csv out.csv"), "--method none");

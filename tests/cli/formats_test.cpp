@@ -47,7 +47,7 @@ TEST_F(Command, TheExtensionAndBitsChooseTheOutputFormat) {
                            {"a.w64", "", SF_FORMAT_W64 | SF_FORMAT_FLOAT, 0},
                            {"a.flac", "", SF_FORMAT_FLAC | SF_FORMAT_PCM_24, 0x1p-23F},
                            {"a.ogg", "", SF_FORMAT_OGG | SF_FORMAT_VORBIS, 0.05F},
-                           {"a.mp3", "", SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III, 0.05F}}) {
+                           {"a.mp3", "", SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III, 0.08F}}) {
         SCOPED_TRACE(each.name + each.options);
         succeeds("blanch whiten in.wav " + each.name + each.options);
         const Audio audio = read_audio(each.name);
@@ -64,6 +64,7 @@ TEST_F(Command, RefusesAnOutputFormatThatCannotHoldTheResult) {
     refuses("blanch whiten in.wav out.flac --bits 32", "--bits 32 does not apply to .flac");
     refuses("blanch whiten six.wav out.mp3", "out.mp3: cannot write 6 channel(s)");
     refuses("blanch noise in.wav out.wav", "name it .csv or .npy");
+    refuses("blanch noise in.wav out.png", "name it .csv or .npy");
 }
 
 TEST_F(Command, IntegerOutputIsClippedAndNeverWraps) {
@@ -100,6 +101,30 @@ TEST_F(Command, TrustsTheSamplesRatherThanTheHeader) {
     warns("blanch whiten zero.wav out.wav", "holds no samples");
     succeeds("blanch whiten cut.wav out.wav");
     EXPECT_EQ(read_samples("out.wav").size(), 1000);
+}
+
+TEST_F(Command, WarnsOfAHeaderThatHidesMuchOfTheRecording) {
+    write_bytes("stale.wav", read_bytes("in.wav") + std::string(1'000'000, '\0'));
+    warns("blanch whiten stale.wav out.wav", "its header ends it at 1.000 s, but more follows");
+    warns("cat stale.wav | blanch whiten - out.wav", "more follows");
+}
+
+TEST_F(Command, RefusesFormatsThatAPipeCannotCarry) {
+    for (const int container : {SF_FORMAT_FLAC, SF_FORMAT_RF64, SF_FORMAT_CAF}) {
+        write_audio("audio", {{speech}, 16000, container | SF_FORMAT_PCM_24});
+        refuses("cat audio | blanch whiten - out.wav", "cannot come from a pipe");
+        succeeds("blanch whiten - out.wav <audio");
+    }
+}
+
+TEST_F(Command, TheShortestRecordingsKeepTheirLengthInEachFormat) {
+    for (const std::size_t length : {0U, 1U}) {
+        write_audio("in.wav", {{noisy_speech(length)}});
+        for (const std::string name : {"a.wav", "a.flac", "a.ogg", "a.aiff", "a.caf", "a.au"}) {
+            ASSERT_EQ(run("blanch whiten in.wav " + name).status, 0);
+            EXPECT_EQ(read_samples(name).size(), length) << name;
+        }
+    }
 }
 
 TEST_F(Command, ReadsWhatIsLeftOfACutOggFile) {

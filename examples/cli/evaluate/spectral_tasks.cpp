@@ -107,7 +107,8 @@ Task whiten_task(const EvaluateOptions& options) {
             }};
 }
 
-Task noise_task(const EvaluateOptions& /*options*/) {
+Task noise_task(const EvaluateOptions& options) {
+    if (options.order) fail("--order does not apply to `evaluate noise`, which has no filter");
     return {.metrics = {spectral_distance, log_error},
             .rate_hz = 16000,
             .snrs_db = {0, 10, 20},

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <utility>
@@ -13,16 +14,36 @@
 #include "support/messages.hpp"
 
 namespace blanch::cli {
+namespace {
+
+/// Whether more is left to read than the tags after a file's audio would explain.
+bool much_is_left(int descriptor) {
+    std::array<char, 4096> ignored{};
+    for (ssize_t total = 0, count = 0; total < 1 << 16; total += count) {
+        count = read(descriptor, ignored.data(), ignored.size());
+        if (count <= 0) return false;
+    }
+    return true;
+}
+
+}  // namespace
 
 AudioReader::AudioReader(const std::string& path) : name_(path == "-" ? "standard input" : path) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored))
         fail_on(name_, "is a folder, not a recording");
     // Given a name, libsndfile would take any bytes in a `.au` or `.gsm` file for raw audio.
-    const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
-    if (descriptor < 0) fail_on_errno(name_, "cannot read");
-    file_.reset(sf_open_fd(descriptor, SFM_READ, &info_, SF_TRUE));
-    if (!file_) fail_on(name_, fmt::format("cannot read as audio: {}", sf_strerror(nullptr)));
+    descriptor_ = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
+    if (descriptor_ < 0) fail_on_errno(name_, "cannot read");
+    is_pipe_ = lseek(descriptor_, 0, SEEK_CUR) < 0;
+    file_.reset(sf_open_fd(descriptor_, SFM_READ, &info_, SF_TRUE));
+    const char* hint = is_pipe_ ? " (FLAC, RF64 and CAF cannot come from a pipe)" : "";
+    if (!file_)
+        fail_on(name_, fmt::format("cannot read as audio: {}{}", sf_strerror(nullptr), hint));
+    // libsndfile opens these, but then loses samples.
+    if (is_pipe_ && (container() == SF_FORMAT_RF64 || container() == SF_FORMAT_CAF)) {
+        fail_on(name_, fmt::format("cannot read as audio{}", hint));
+    }
     const Problem problem = detail::Checks()
                                 .range("the sample rate", info_.samplerate,
                                        limits::min_sample_rate_hz, limits::max_sample_rate_hz)
@@ -45,7 +66,7 @@ std::size_t AudioReader::decode(float* interleaved) {
 
 std::vector<std::vector<float>> AudioReader::peek(double start_s, double end_s) {
     constexpr double reach_of_pipe_s = 30;
-    if (!is_seekable() && end_s > reach_of_pipe_s) {
+    if (is_pipe_ && end_s > reach_of_pipe_s) {
         fail_on(name_, fmt::format("cannot look past {} s in a pipe; use a file", reach_of_pipe_s));
     }
     const auto start = static_cast<std::size_t>(std::llround(start_s * info_.samplerate));
@@ -59,9 +80,9 @@ std::vector<std::vector<float>> AudioReader::peek(double start_s, double end_s) 
             const float* sample = &block[(i - position) * channels()];
             for (std::vector<float>& samples : excerpt) samples.push_back(*sample++);
         }
-        if (!is_seekable()) peeked_.push_back(std::move(block));
+        if (is_pipe_) peeked_.push_back(std::move(block));
     }
-    if (is_seekable() && sf_seek(file_.get(), 0, SEEK_SET) != 0) fail_on(name_, "cannot rewind");
+    if (!is_pipe_ && sf_seek(file_.get(), 0, SEEK_SET) != 0) fail_on(name_, "cannot rewind");
     return excerpt;
 }
 
@@ -87,11 +108,14 @@ std::span<float> AudioReader::channel(std::size_t index) noexcept {
 }
 
 void AudioReader::warn_of_damage(std::uint64_t invalid_samples) const {
-    const bool length_is_exact = (info_.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG;
+    const bool length_is_exact = container() != SF_FORMAT_MPEG;
+    const bool is_wav = container() == SF_FORMAT_WAV || container() == SF_FORMAT_WAVEX;
     if (position_ == 0) {
         warn(name_, "holds no samples; if it should, its header has the wrong length");
     } else if (length_ == 0 && length_is_exact && position_s() < expected_s()) {
         warn(name_, fmt::format("ends after {:.3f} s of {:.3f} s", position_s(), expected_s()));
+    } else if (length_ == 0 && is_wav && much_is_left(descriptor_)) {
+        warn(name_, fmt::format("its header ends it at {:.3f} s, but more follows", position_s()));
     }
     if (invalid_samples > 0) {
         warn(name_,
@@ -104,7 +128,7 @@ std::size_t AudioReader::channels() const noexcept {
 }
 
 double AudioReader::expected_s() const noexcept {
-    const bool known = is_seekable() && info_.frames != SF_COUNT_MAX;
+    const bool known = !is_pipe_ && info_.frames != SF_COUNT_MAX;
     return known ? static_cast<double>(info_.frames) / info_.samplerate : 0;
 }
 

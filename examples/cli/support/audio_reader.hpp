@@ -31,14 +31,14 @@ public:
     /// One channel of the last block, which the caller may overwrite.
     [[nodiscard]] std::span<float> channel(std::size_t index) noexcept;
 
-    /// Warns if the input was empty or ended early, or if the caller met invalid samples in it.
+    /// Warns if the input was empty or not as long as it claimed, or if the caller met invalid
+    /// samples.
     void warn_of_damage(std::uint64_t invalid_samples) const;
 
     /// The path as given, or "standard input".
     [[nodiscard]] const std::string& name() const noexcept { return name_; }
     [[nodiscard]] int sample_rate_hz() const noexcept { return info_.samplerate; }
     [[nodiscard]] std::size_t channels() const noexcept;
-    [[nodiscard]] bool is_seekable() const noexcept { return info_.seekable != 0; }
 
     /// The length that the header claims, or 0 if unknown. It can be wrong.
     [[nodiscard]] double expected_s() const noexcept;
@@ -48,10 +48,14 @@ public:
     [[nodiscard]] double position_s() const noexcept;
 
 private:
+    [[nodiscard]] int container() const noexcept { return info_.format & SF_FORMAT_TYPEMASK; }
+
     /// Up to `capacity_` frames from the file; returns how many.
     std::size_t decode(float* interleaved);
 
     std::string name_;
+    int descriptor_ = -1;  // Closed with `file_`.
+    bool is_pipe_ = false;
     SF_INFO info_{};
     SoundFile file_{nullptr, sf_close};
     std::size_t capacity_ = 0;

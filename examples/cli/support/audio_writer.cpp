@@ -26,8 +26,9 @@ AudioWriter::AudioWriter(const std::string& path, const AudioReader& like, std::
     info.samplerate = like.sample_rate_hz();
     info.channels = static_cast<int>(like.channels());
     info.format = output_format(path, output_.is_stream(), bits);
+    const int container = info.format & SF_FORMAT_TYPEMASK;
     const int encoding = info.format & SF_FORMAT_SUBMASK;
-    const bool may_outgrow = info.format == (SF_FORMAT_WAV | encoding) && !surely_fits_wav(like);
+    const bool may_outgrow = container == SF_FORMAT_WAV && !surely_fits_wav(like);
     if (may_outgrow) info.format = SF_FORMAT_RF64 | encoding;
     is_float_ = encoding == SF_FORMAT_FLOAT;
 
@@ -41,10 +42,12 @@ AudioWriter::AudioWriter(const std::string& path, const AudioReader& like, std::
     }
     if (may_outgrow) sf_command(file_.get(), SFC_RF64_AUTO_DOWNGRADE, nullptr, SF_TRUE);
     sf_command(file_.get(), SFC_SET_CLIPPING, nullptr, SF_TRUE);
-    // The PEAK chunk holds a timestamp. Turning it off where there is none would add one.
-    for (const int wanted : {SF_TRUE, SF_FALSE}) {
-        sf_command(file_.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, wanted);
+    // The PEAK chunk holds a timestamp, which would make each run's bytes differ.
+    if (container == SF_FORMAT_WAV && !may_outgrow) {
+        sf_command(file_.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
     }
+    // FLAC would otherwise wait for the first sample, and an empty file have no header.
+    if (container == SF_FORMAT_FLAC) sf_command(file_.get(), SFC_UPDATE_HEADER_NOW, nullptr, 0);
 }
 
 /// Keeps the first error, since an exception must not pass through libsndfile.

@@ -34,7 +34,9 @@ FrameTable::FrameTable(const std::string& path, const std::vector<std::string>& 
       is_npy_(extension_of(path) == ".npy"),
       columns_(columns.size() + (channels > 1 ? 2 : 1)),
       queues_(channels) {
-    if (has_audio_extension(path)) fail_on(path, "the output is a table: name it .csv or .npy");
+    if (has_audio_extension(path) || extension_of(path) == ".png") {
+        fail_on(path, "the output is a table: name it .csv or .npy");
+    }
     if (is_npy_ && file_.is_stream()) fail_on(path, "NPY cannot be written to a pipe; CSV can");
     file_.write(is_npy_ ? npy_header()
                         : fmt::format("{}time_s,{}\n", channels > 1 ? "channel," : "",
