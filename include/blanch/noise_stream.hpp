@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -35,7 +36,7 @@ public:
         : estimator_(std::move(estimator)), stft_(estimator_.framing()) {}
 
     /// Calls `on_frame(const NoiseFrame<Scalar>&)` for each frame whose estimate `in` completes.
-    template <class OnFrame>
+    template <std::invocable<const NoiseFrame<Scalar>&> OnFrame>
     void process(std::span<const Scalar> in, OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
         if (ended_) reset();
         stft_.process(in, [&](const FrameAnalyzer<Scalar>& frame) { analyze(frame, on_frame); });
@@ -43,7 +44,7 @@ public:
 
     /// Ends the stream and reports the frames that are left, the last one padded with zeros.
     /// Another flush reports nothing, and `process` starts a new stream.
-    template <class OnFrame>
+    template <std::invocable<const NoiseFrame<Scalar>&> OnFrame>
     void flush(OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
         if (std::exchange(ended_, true)) return;
         stft_.flush([&](const FrameAnalyzer<Scalar>& frame) { analyze(frame, on_frame); });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -52,7 +53,7 @@ public:
     }
 
     /// Calls `on_frame(const PitchFrame&)` for each frame that `in` completes.
-    template <class OnFrame>
+    template <std::invocable<const PitchFrame&> OnFrame>
     void process(std::span<const Scalar> in, OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
         if (ended_) reset();
         samples_ += std::ssize(in);
@@ -61,7 +62,7 @@ public:
 
     /// Ends the stream and reports the frames up to its end. Another flush reports nothing, and
     /// `process` starts a new stream.
-    template <class OnFrame>
+    template <std::invocable<const PitchFrame&> OnFrame>
     void flush(OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
         if (std::exchange(ended_, true)) return;
         feed_zeros(std::llround(resampler_.lookahead_s() * config_.sample_rate_hz),
