@@ -7,6 +7,7 @@
 #include <exception>
 #include <fstream>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "blanch/core/instruction_set.hpp"
@@ -19,6 +20,7 @@ struct Suite {
     std::vector<Ratio> ratios;
     std::map<std::string, std::string> notes;
     std::map<std::string, double> seconds;
+    std::set<std::string> measured;  // Those whose own figure counts
     bool failed = false;
 };
 
@@ -42,7 +44,7 @@ public:
         if (runs.empty() || runs.front().run_type != Run::RT_Iteration) return;
         const std::string& name = runs.front().run_name.function_name;
         for (const Run& run : runs) {
-            if (run.cpu_accumulated_time <= 0) continue;
+            if (run.cpu_accumulated_time <= 0 || suite().measured.contains(name)) continue;
             const double seconds = run.cpu_accumulated_time / static_cast<double>(run.iterations);
             double& best = suite().seconds.try_emplace(name, seconds).first->second;
             best = std::min(best, seconds);
@@ -99,6 +101,16 @@ void add(const std::string& name, std::function<Work()> set_up) {
     };
     benchmark::RegisterBenchmark(name.c_str(), std::move(measure));
 }
+
+void add_measurement(const std::string& name, std::function<double()> measure) {
+    add(name, [name, measure = std::move(measure)] {
+        suite().measured.insert(name);
+        record(name, measure());
+        return [] {};
+    });
+}
+
+void record(const std::string& name, double seconds) { suite().seconds[name] = seconds; }
 
 void keep(const void* result) { benchmark::DoNotOptimize(result); }
 

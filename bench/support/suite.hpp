@@ -21,6 +21,13 @@ using Work = std::function<void()>;
 /// may throw, for instance when results disagree, which fails the run.
 void add(const std::string& name, std::function<Work()> set_up);
 
+/// Declares a benchmark that times itself, for a figure other than the mean. `measure` runs once,
+/// only if selected, and returns seconds.
+void add_measurement(const std::string& name, std::function<double()> measure);
+
+/// Gives a second result of a measurement its own name, for use in a `Ratio`.
+void record(const std::string& name, double seconds);
+
 /// Stops the compiler from discarding the computation of what `result` points to.
 void keep(const void* result);
 
