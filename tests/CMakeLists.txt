@@ -23,7 +23,8 @@ function(blanch_test_suite folder)
   blanch_program(test_${folder})
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
-  gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${folder})
 endfunction()
 
 blanch_test_suite(spectral)
@@ -50,4 +51,25 @@ if(TARGET blanch_command)
   add_dependencies(test_cli blanch_command)
   target_compile_definitions(test_cli PRIVATE
     BLANCH_COMMAND_DIR="$<TARGET_FILE_DIR:blanch_command>")
+endif()
+
+# Every processor behind one interface, compiled once for the suites that hold for all of them.
+add_library(test_processors STATIC reliability/processors.cpp)
+blanch_program(test_processors)
+target_include_directories(test_processors PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+blanch_test_suite(reliability test_processors)
+
+# Debian has no RapidCheck for its cross-compilers.
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(rapidcheck REQUIRED)
+  blanch_test_suite(properties test_processors rapidcheck)
+  add_subdirectory(packaging)
+endif()
+
+if(TARGET blanch_lv2)
+  blanch_test_suite(lv2 blanch_cli PkgConfig::lv2 ${CMAKE_DL_LIBS})
+  add_dependencies(test_lv2 blanch_command blanch_lv2)
+  target_compile_definitions(test_lv2 PRIVATE
+    BLANCH_COMMAND_DIR="$<TARGET_FILE_DIR:blanch_command>"
+    BLANCH_LV2_FILE="$<TARGET_FILE:blanch_lv2>")
 endif()

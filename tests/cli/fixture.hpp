@@ -9,14 +9,7 @@
 
 #include "cli/files.hpp"
 #include "cli/process.hpp"
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define BLANCH_TEST_SANITIZED
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define BLANCH_TEST_SANITIZED
-#endif
-#endif
+#include "support/sanitizers.hpp"
 
 namespace blanch::test {
 

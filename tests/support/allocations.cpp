@@ -3,11 +3,13 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "support/sanitizers.hpp"
+
 namespace {
 thread_local std::size_t allocation_count = 0;
 }  // namespace
 
-#if defined(__GLIBC__) && !defined(BLANCH_SANITIZED)
+#if defined(__GLIBC__) && !defined(BLANCH_TEST_SANITIZED)
 // NOLINTBEGIN: these names and signatures are glibc's.
 extern "C" {
 void* __libc_malloc(std::size_t);
