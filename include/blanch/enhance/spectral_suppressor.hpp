@@ -51,7 +51,7 @@ public:
     }
 
     void reset() noexcept {
-        std::visit([](auto& rule) { rule.reset(); }, rule_);
+        with_rule([](auto& rule) { rule.reset(); });
         inverse_.reset();
         observed_ = estimated_ = hops_ = 0;
     }
@@ -81,10 +81,19 @@ private:
     // A frame that reaches past an end of the signal borrows its neighbour's gains. OM-LSA's are
     // huge in empty bins, which the signal's abrupt edge fills.
     void add(std::uint64_t index, std::span<T> hop) noexcept {
-        const Spectrum<T>& gains =
-            *std::visit([](const auto& rule) { return &rule.gains(); }, rule_);
-        if (index != estimated_) borrowed_gains_ = gains.cwiseMin(T(1));
-        inverse_.add(frame(index).dft, index == estimated_ ? gains : borrowed_gains_, hop);
+        with_rule([&](const auto& rule) {
+            if (index == estimated_) return inverse_.add(frame(index).dft, rule.gains(), hop);
+            std::ranges::transform(as_span(rule.gains()), borrowed_gains_.data(),
+                                   [](T gain) { return (std::min)(gain, T(1)); });
+            inverse_.add(frame(index).dft, borrowed_gains_, hop);
+        });
+    }
+
+    // Unlike `std::visit`, this cannot throw.
+    template <class Use>
+    void with_rule(const Use& use) noexcept {
+        if (auto* wiener = std::get_if<WienerGain<T>>(&rule_)) use(*wiener);
+        if (auto* om_lsa = std::get_if<OmLsaGain<T>>(&rule_)) use(*om_lsa);
     }
 
     Rule rule_;
