@@ -21,8 +21,7 @@ function(blanch_nmf_peers name)
   target_link_libraries(bench_nmf PUBLIC ${target})
 endfunction()
 
-# GCC 12 warns about its own AVX-512 headers when Eigen uses them.
-blanch_nmf_peers(native -march=native $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+blanch_nmf_peers(native -march=native)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   blanch_nmf_peers(avx2 -mavx2 -mfma -mtune=native)
 endif()

@@ -1,5 +1,10 @@
 #include "peers.hpp"
 
+// GCC 12 warns about its own AVX-512 headers when Eigen uses them.
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <chrono>

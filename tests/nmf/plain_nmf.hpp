@@ -90,7 +90,7 @@ struct Factors {
 template <Sample T, Divergence Kind>
 Factors solve_batch(BatchNmf<T, Kind>& nmf, const Dense& data, const Factors& start,
                     const NmfOptions& options) {
-    const Matrix<T> values = data.cast<T>();
+    const Matrix<T>& values = data.cast<T>();
     Matrix<T> basis = start.basis.cast<T>();
     Matrix<T> activations = start.activations.cast<T>();
     const NmfProgress progress = nmf.solve(values, basis, activations, options);
