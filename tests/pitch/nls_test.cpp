@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <limits>
+#include <numeric>
 
 #include "blanch/pitch/nls_pitch_estimator.hpp"
 #include "harmonic_signals.hpp"
@@ -74,10 +75,8 @@ double plain_fitted_energy(const std::vector<T>& frame, double pitch, std::size_
 
 TYPED_TEST(Nls, GridAndRefinementEqualThePlainFitAtAwkwardSizes) {
     const auto frame = white_noise<TypeParam>(61);
-    std::vector<int> bins;
-    for (int bin = 17; bin < 300; bin += 7) bins.push_back(bin);
     on_every_instruction_set([&] {
-        detail::HarmonicGrid<TypeParam> grid(61, 1000, bins, 11);
+        detail::HarmonicGrid<TypeParam> grid(61, 250, 5, 75, 11);
         ASSERT_TRUE(grid.fit(frame));
         for (std::size_t point = 0; point < grid.size(); ++point) {
             for (std::size_t order = 1; order <= grid.orders(point); ++order) {

@@ -1,12 +1,14 @@
 // `blanch evaluate pitch`.
 
+#include "pitch/pitch_task.hpp"
+
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
+#include "blanch/metrics/pitch_errors.hpp"
 #include "blanch/noise/oracle_estimator.hpp"
-#include "evaluate/task.hpp"
 #include "pitch/any_whitener.hpp"
-#include "pitch/reference_track.hpp"
 #include "support/parallel.hpp"
 #include "support/recordings.hpp"
 
@@ -31,36 +33,52 @@ AnyWhitener whitener_for(const Mixture& mixture, const Method& method, std::opti
 
 }  // namespace
 
+LabelledSpeech labelled_speech(const std::vector<std::string>& clips, std::size_t count,
+                               int rate_hz) {
+    LabelledSpeech speech{std::vector<std::vector<float>>(count),
+                          std::vector<ReferenceTrack>(count)};
+    parallel_for(std::min(count, clips.size()), [&](std::size_t j) {
+        speech.recordings[j] = load_recording(clips[j], rate_hz);
+        speech.references[j] = reference_for(clips[j], speech.recordings[j], rate_hz);
+    });
+    for (std::size_t j = clips.size(); j < count; ++j) {
+        speech.recordings[j] = speech.recordings[j - clips.size()];
+        speech.references[j] = speech.references[j - clips.size()];
+    }
+    return speech;
+}
+
+std::vector<Metric> pitch_metrics() {
+    return {{"gross_errors_pct", "Gross errors, %", 1},
+            {"voiced_errors_pct", "Voiced errors, %", 1},
+            {"frame_errors_pct", "Frame errors, %", 1}};
+}
+
+Scores pitch_scores(std::span<const PitchFrame> track, const ReferenceTrack& reference) {
+    PitchErrorMeter errors;
+    for (const ReferencePitch& truth : reference) {
+        const auto frame = detail::to_size(std::lround(truth.time_s * detail::pitch_frames_per_s));
+        if (frame < track.size()) errors.add(track[frame].f0_hz, truth.f0_hz);
+    }
+    return {errors.gross_errors(), errors.voiced_errors(), errors.frame_errors()};
+}
+
 Task pitch_task(const EvaluateOptions& options) {
     const auto references = std::make_shared<std::vector<ReferenceTrack>>();
-
-    const auto score = [&options, references](const Mixture& mixture, const Method& method) {
-        PitchTracker tracker(
-            whitener_for(mixture, method, options.order),
-            {.sample_rate_hz = mixture.framing.sample_rate_hz, .preset = method.preset});
-        const PitchErrorMeter errors = pitch_errors(
-            tracker.run(mixture.noisy), (*references)[mixture.scene_index % references->size()]);
-        return Scores{errors.gross_errors(), errors.voiced_errors(), errors.frame_errors()};
-    };
-
-    // Each noise gets one whole recording, taking them in turn.
     const auto speech = [references](const std::vector<std::string>& clips, std::size_t count,
                                      int rate_hz) {
-        std::vector<std::vector<float>> recordings(count);
-        references->resize(std::min(count, clips.size()));
-        parallel_for(references->size(), [&](std::size_t j) {
-            recordings[j] = load_recording(clips[j], rate_hz);
-            (*references)[j] = reference_for(clips[j], recordings[j], rate_hz);
-        });
-        for (std::size_t j = clips.size(); j < count; ++j) {
-            recordings[j] = recordings[j % clips.size()];
-        }
-        return recordings;
+        LabelledSpeech labelled = labelled_speech(clips, count, rate_hz);
+        *references = std::move(labelled.references);
+        return std::move(labelled.recordings);
     };
-
-    return {.metrics = {{"gross_errors_pct", "Gross errors, %", 1},
-                        {"voiced_errors_pct", "Voiced errors, %", 1},
-                        {"frame_errors_pct", "Frame errors, %", 1}},
+    const auto score = [references, order = options.order](const Mixture& mixture,
+                                                           const Method& method) {
+        PitchTracker tracker(
+            whitener_for(mixture, method, order),
+            {.sample_rate_hz = mixture.framing.sample_rate_hz, .preset = method.preset});
+        return pitch_scores(tracker.run(mixture.noisy), (*references)[mixture.scene_index]);
+    };
+    return {.metrics = pitch_metrics(),
             .rate_hz = 8000,
             .snrs_db = {-4, 2, 8},
             .methods = {"none", "minstat", "imcra", "mmse", "parnmf", "oracle"},

@@ -1,9 +1,9 @@
 #include "pitch/reference_track.hpp"
 
-#include <cmath>
 #include <filesystem>
 #include <fstream>
 
+#include "blanch/metrics/pitch_errors.hpp"
 #include "pitch/any_whitener.hpp"
 #include "support/messages.hpp"
 
@@ -52,15 +52,6 @@ ReferenceTrack reference_for(const std::string& recording, std::span<const float
     }
     warn(recording, "no .f0.csv beside it, so NLS on the clean speech is the reference");
     return nls_reference(speech, sample_rate_hz);
-}
-
-PitchErrorMeter pitch_errors(std::span<const PitchFrame> track, const ReferenceTrack& reference) {
-    PitchErrorMeter errors;
-    for (const ReferencePitch& truth : reference) {
-        const auto frame = detail::to_size(std::lround(truth.time_s * detail::pitch_frames_per_s));
-        if (frame < track.size()) errors.add(track[frame].f0_hz, truth.f0_hz);
-    }
-    return errors;
 }
 
 }  // namespace blanch::cli

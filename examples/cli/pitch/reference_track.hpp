@@ -5,9 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "blanch/metrics/pitch_errors.hpp"
-#include "blanch/pitch/pitch_config.hpp"
-
 namespace blanch::cli {
 
 struct ReferencePitch {
@@ -26,8 +23,5 @@ ReferenceTrack parse_reference(std::string_view text, const std::string& name, d
 /// The track in `NAME.f0.csv` beside the recording, or else NLS on its clean `speech`.
 ReferenceTrack reference_for(const std::string& recording, std::span<const float> speech,
                              int sample_rate_hz);
-
-/// Compares each reference frame with the tracker's frame nearest in time.
-PitchErrorMeter pitch_errors(std::span<const PitchFrame> track, const ReferenceTrack& reference);
 
 }  // namespace blanch::cli

@@ -19,20 +19,19 @@ namespace blanch::detail {
 template <Sample T>
 class HarmonicGrid {
 public:
-    /// The pitches are `bins[i] / fft_size` cycles per sample, ascending.
-    HarmonicGrid(int frame_size, int fft_size, std::vector<int> bins, int max_harmonics)
+    /// The pitches are the bins from `first_bin` to `last_bin` of an FFT of `fft_size`.
+    HarmonicGrid(int frame_size, int fft_size, int first_bin, int last_bin, int max_harmonics)
         : fft_(fft_size),
-          bins_(std::move(bins)),
+          first_bin_(to_size(first_bin)),
           frame_size_(to_size(frame_size)),
-          stride_(padded<T>(bins_.size())) {
+          stride_(padded<T>(to_size(last_bin - first_bin + 1))) {
         for (int order = 1; order <= max_harmonics; ++order) {
-            const auto count = std::ranges::count_if(
-                bins_, [&](int bin) { return 2 * order * (bin + 1) <= fft_size; });
+            const int count = (std::min)(last_bin + 1, fft_size / (2 * order)) - first_bin;
             if (count > 0) points_.push_back(to_size(count));
         }
         shares_.resize(orders() * stride_);
         correlations_.resize(2 * orders() * block);
-        for (std::size_t first = 0; first < bins_.size(); first += block) tabulate_block(first);
+        for (std::size_t first = 0; first < size(); first += block) tabulate_block(first);
     }
 
     /// False, and nothing is fitted, if the frame is silent.
@@ -40,7 +39,7 @@ public:
         if (!normalise(frame)) return false;
         fft_.forward();
         const T* table = table_.data();
-        for (std::size_t first = 0; first < bins_.size(); first += block) {
+        for (std::size_t first = 0; first < size(); first += block) {
             gather(first);
             table = fit_block(first, table);
         }
@@ -66,10 +65,12 @@ public:
         return count;
     }
 
-    [[nodiscard]] std::size_t size() const noexcept { return bins_.size(); }
+    [[nodiscard]] std::size_t size() const noexcept { return points_[0]; }
 
     /// In cycles per sample.
-    [[nodiscard]] double pitch(std::size_t point) const noexcept { return bins_[point] * step(); }
+    [[nodiscard]] double pitch(std::size_t point) const noexcept {
+        return static_cast<double>(first_bin_ + point) * step();
+    }
     [[nodiscard]] double step() const noexcept { return 1.0 / fft_.size(); }
 
 private:
@@ -120,13 +121,12 @@ private:
 
     void gather(std::size_t first) noexcept {
         const std::complex<T>* dft = fft_.bins().data();
-        const int* bins = &bins_[first];
         const std::size_t order = orders(first);
         for (std::size_t a = 0; a < order; ++a) {
             T* row = &correlations_[2 * block * a];
             const std::size_t count = (std::min)(block, points_[a] - first);
             for (std::size_t lane = 0; lane < count; ++lane) {
-                const std::complex<T>& value = dft[(a + 1) * to_size(bins[lane])];
+                const std::complex<T>& value = dft[(a + 1) * (first_bin_ + first + lane)];
                 row[lane] = value.real();
                 row[block + lane] = value.imag();
             }
@@ -166,7 +166,7 @@ private:
     }
 
     RealFft<T> fft_;
-    std::vector<int> bins_;
+    std::size_t first_bin_;
     std::size_t frame_size_;
     std::size_t stride_;
     std::vector<std::size_t> points_;  // for each order, how many pitches keep it below Nyquist

@@ -30,7 +30,14 @@ public:
               (0.5 * frame_size_ / rate_hz() + resampler_.lookahead_s()) * pitch_frames_per_s -
               1e-9))),
           samples_(to_size(frame_size_ / 2 + Index{delay_frames_ + 1} * hop_)),
-          grid_(make_grid(scale)) {
+          grid_(make_grid(config)),
+          bin_odds_(padded<T>(grid_.size())),
+          edges_(scale.size + 1, grid_.size()) {
+        for (std::size_t point = 0; point < scale.size; ++point) {
+            const double edge = scale.hz(point) * std::exp(-scale.step / 2) / rate_hz();
+            const Index bin = std::lround((edge - grid_.pitch(0)) / grid_.step() + 0.5);
+            edges_[point] = (std::min)(to_size((std::max<Index>)(bin, 0)), grid_.size() - 1);
+        }
         reset();
     }
 
@@ -45,9 +52,14 @@ public:
         std::copy(samples_.data() + hop_, samples_.data() + filled_, samples_.data());
         filled_ -= to_size(hop_);
 
-        std::ranges::fill(log_odds, impossible);
-        for (std::size_t order = 1; heard && order <= grid_.orders(); ++order) {
-            keep_better(order, log_odds.data());
+        std::ranges::fill(bin_odds_, impossible);
+        for (std::size_t order = 1; heard && order <= grid_.orders(); ++order) keep_better(order);
+        for (std::size_t point = 0; point < log_odds.size(); ++point) {
+            T best = bin_odds_[edges_[point]];
+            for (std::size_t bin = edges_[point] + 1; bin < edges_[point + 1]; ++bin) {
+                best = (std::max)(best, bin_odds_[bin]);
+            }
+            log_odds[point] = best;
         }
         return heard;
     }
@@ -75,18 +87,20 @@ private:
 
     [[nodiscard]] double rate_hz() const noexcept { return hop_ * pitch_frames_per_s; }
 
-    /// Each pitch is fitted at its nearest bin, which is within a hundredth of it.
-    [[nodiscard]] HarmonicGrid<T> make_grid(const PitchScale& scale) const {
-        const auto size = std::bit_ceil(static_cast<unsigned>(50 * rate_hz() / scale.min_hz));
-        std::vector<int> bins(scale.size);
-        for (std::size_t point = 0; point < scale.size; ++point) {
-            bins[point] = static_cast<int>(std::lround(scale.hz(point) * size / rate_hz()));
-        }
-        return {frame_size_, static_cast<int>(size), std::move(bins), pitch_harmonics};
+    /// Every bin is tried, not only those on the scale: the multiples of any bin are then bins
+    /// too, so a subharmonic never wins by falling closer to the truth than the pitch itself.
+    [[nodiscard]] HarmonicGrid<T> make_grid(const PitchConfig& config) const {
+        const auto size = std::bit_ceil(static_cast<unsigned>(50 * rate_hz() / config.min_hz));
+        const auto bin = [&](double hz) {
+            return static_cast<int>(std::lround(hz * size / rate_hz()));
+        };
+        return {frame_size_, static_cast<int>(size), bin(config.min_hz), bin(config.max_hz),
+                pitch_harmonics};
     }
 
     // Lanes past an order's last pitch repeat a lower order's share, and so never win.
-    void keep_better(std::size_t order, T* log_odds) const noexcept {
+    void keep_better(std::size_t order) noexcept {
+        T* log_odds = bin_odds_.data();
         const std::span<const T> shares = grid_.shares(order);
         const std::size_t frame_size = to_size(frame_size_);
         vectorised<T>([=]<class P>() BLANCH_KERNEL {
@@ -105,6 +119,8 @@ private:
     std::vector<T> samples_;  // from the start of the next frame
     std::size_t filled_ = 0;
     HarmonicGrid<T> grid_;
+    AlignedVector<T> bin_odds_;
+    std::vector<std::size_t> edges_;  // the first bin of each pitch on the scale
 };
 
 }  // namespace blanch::detail

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <span>
 #include <vector>
 
@@ -109,9 +108,8 @@ private:
         while (size % 2 != 0 || !Framing::is_fft_friendly(size)) ++size;
         const double first = std::ceil(size * config.min_hz / config.sample_rate_hz);
         const double last = std::floor(size * config.max_hz / config.sample_rate_hz);
-        std::vector<int> bins(static_cast<std::size_t>(last - first) + 1);
-        std::iota(bins.begin(), bins.end(), static_cast<int>(first));
-        return {config.frame_size, size, std::move(bins), config.max_harmonics};
+        return {config.frame_size, size, static_cast<int>(first), static_cast<int>(last),
+                config.max_harmonics};
     }
 
     std::size_t choose_order() noexcept {

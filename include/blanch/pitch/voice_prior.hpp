@@ -74,7 +74,7 @@ private:
     /// The share of the prior that stays flat, for another speaker or a leap.
     static constexpr T new_voice = T(0.15);
     /// For a frame at the mean level. Real noise looks more harmonic than white noise does.
-    static constexpr double voiced_log_odds = -1.3;
+    static constexpr double voiced_log_odds = -1.2;
     /// The share of the recent frames' best evidence that a frame must bring on top of that.
     static constexpr double expected_clarity = 0.1;
 
