@@ -82,11 +82,8 @@ TYPED_TEST(Nls, GridAndRefinementEqualThePlainFitAtAwkwardSizes) {
             for (std::size_t order = 1; order <= grid.orders(point); ++order) {
                 const double expected = plain_fitted_energy(frame, grid.pitch(point), order);
                 EXPECT_NEAR(grid.shares(order)[point], expected / grid.energy(), 1e-5);
-                detail::PitchProbes probes;
-                probes.fill(grid.pitch(point));
-                detail::ProbedEnergies energies{};
-                detail::probe_pitches<TypeParam>(frame, probes, order, energies);
-                EXPECT_NEAR(energies[order - 1].back(), expected, 1e-8);
+                const detail::PitchProbes<TypeParam> probes(frame, grid.pitch(point), 0, order);
+                EXPECT_NEAR(probes.fitted_energy(order), expected, 1e-8);
             }
         }
     });

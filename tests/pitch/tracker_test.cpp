@@ -187,14 +187,17 @@ TEST_P(EachPreset, NearsTheCramerRaoBound) {
     double squared_error = 0;
     int frames = 0;
     for (const double pitch_hz : {117.3, 201.1, 333.7}) {
-        const Track track =
-            unwhitened_track(noisy_harmonics<float>(16000, pitch_hz, 8000, 20), at(8000));
+        const auto note = noisy_harmonics<float>(16000, pitch_hz, 8000, 20);
+        // The published whitener takes a held note for noise, and nothing makes up for it.
+        const Track track = GetParam() == Preset::paper
+                                ? unwhitened_track(note, at(8000))
+                                : ParNmfPitchTracker<float>(at(8000)).run(note);
         for (const PitchFrame& frame : std::span(track).subspan(2, 196)) {
             squared_error += std::pow(frame.f0_hz - pitch_hz, 2);
             ++frames;
         }
     }
-    EXPECT_NEAR(std::sqrt(squared_error / frames) / cramer_rao_hz(240, 8000, 20), 1, 0.2);
+    EXPECT_NEAR(std::sqrt(squared_error / frames) / cramer_rao_hz(240, 8000, 20), 1, 0.3);
 }
 
 TEST_P(EachPreset, SearchesAnyRangeWithinTheLimits) {

@@ -42,7 +42,7 @@ public:
         reset();
     }
 
-    /// Calls `on_block(std::span<T>)` with the output that `in` completes; it may change them.
+    /// Calls `on_block(std::span<const T>)` with the output that `in` completes.
     template <class OnBlock>
     void process(std::span<const T> in, OnBlock&& on_block) {
         while (!in.empty()) {
@@ -51,7 +51,7 @@ public:
             invalid_samples_ += copy_sanitized(in.first(count), &input_[filled_]);
             in = in.subspan(count);
             if (from_ == to_) {
-                on_block(std::span(input_).first(count));
+                on_block(std::span<const T>(input_).first(count));
                 continue;
             }
             filled_ += count;
@@ -93,7 +93,7 @@ private:
         start_ = 0;
     }
 
-    std::span<T> convert() noexcept {
+    std::span<const T> convert() noexcept {
         const ScopedFlushDenormals no_denormals;
         const auto stride = static_cast<std::size_t>(from_ / to_);
         const std::int64_t excess = from_ % to_;

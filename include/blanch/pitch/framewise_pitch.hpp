@@ -20,8 +20,8 @@ public:
     [[nodiscard]] int past() const noexcept { return nls_.config().frame_size / 2; }
     [[nodiscard]] int future() const noexcept { return past(); }
 
-    PitchFrame estimate(std::span<const T> samples) noexcept {
-        const NlsEstimate estimate = nls_.estimate(samples);
+    PitchFrame estimate(std::span<const T> whitened, std::span<const T> /*plain*/) noexcept {
+        const NlsEstimate estimate = nls_.estimate(whitened);
         return {.f0_hz = estimate.f0_hz, .voicing = estimate.voicing};
     }
 

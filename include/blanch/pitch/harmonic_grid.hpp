@@ -15,6 +15,15 @@
 
 namespace blanch::detail {
 
+/// The sum of squares, in double so that no level of float audio underflows.
+template <Sample T>
+double energy_of(std::span<const T> samples) noexcept {
+    return sum_over_packs<double>(std::ssize(samples), [=]<class P>(Index i) BLANCH_KERNEL {
+        const P wide = Pack<T, P::lanes>::load(samples.data() + i).template to<double>();
+        return wide * wide;
+    });
+}
+
 /// Fits every number of harmonics at every pitch on a grid, exactly, from one zero-padded FFT.
 template <Sample T>
 class HarmonicGrid {
@@ -30,7 +39,7 @@ public:
             if (count > 0) points_.push_back(to_size(count));
         }
         shares_.resize(orders() * stride_);
-        correlations_.resize(2 * orders() * block);
+        correlations_.resize(orders() * block);
         for (std::size_t first = 0; first < size(); first += block) tabulate_block(first);
     }
 
@@ -110,12 +119,10 @@ private:
         constexpr double least_energy = sizeof(T) == 4 ? 1e-60 : 1e-280;
         const std::span<T> samples = fft_.samples().first(frame_size_);
         copy_sanitized(frame.first(frame_size_), samples.data());
-        double energy = 0;
-        for (const double sample : samples) energy += sample * sample;
-        energy_ = energy;
-        if (energy < least_energy) return false;
-        const auto scale = static_cast<T>(1 / std::sqrt(energy));
-        for (T& sample : samples) sample *= scale;
+        energy_ = energy_of<T>(samples);
+        if (energy_ < least_energy) return false;
+        const auto scale = static_cast<T>(1 / std::sqrt(energy_));
+        Eigen::Map<Spectrum<T>>(samples.data(), std::ssize(samples)) *= scale;
         return true;
     }
 
@@ -123,39 +130,38 @@ private:
         const std::complex<T>* dft = fft_.bins().data();
         const std::size_t order = orders(first);
         for (std::size_t a = 0; a < order; ++a) {
-            T* row = &correlations_[2 * block * a];
+            std::complex<T>* row = &correlations_[block * a];
             const std::size_t count = (std::min)(block, points_[a] - first);
-            for (std::size_t lane = 0; lane < count; ++lane) {
-                const std::complex<T>& value = dft[(a + 1) * (first_bin_ + first + lane)];
-                row[lane] = value.real();
-                row[block + lane] = value.imag();
-            }
+            const std::complex<T>* bins = dft + (a + 1) * (first_bin_ + first);
+            for (std::size_t lane = 0; lane < count; ++lane) row[lane] = bins[(a + 1) * lane];
         }
     }
 
     /// Returns the next block's table.
     const T* fit_block(std::size_t first, const T* table) noexcept {
         const std::size_t order = orders(first);
-        const T* gathered = correlations_.data();
+        const T* gathered = reinterpret_cast<const T*>(correlations_.data());
         T* shares = &shares_[first];
         const std::size_t stride = stride_;
         vectorised<T>([=]<class P>() BLANCH_KERNEL {
             for (std::size_t lane = 0; lane < block; lane += P::lanes) {
-                const auto load = [=](const T* rows, std::size_t row) BLANCH_KERNEL {
-                    const T* cos = rows + 2 * block * row + lane;
+                const auto load = [=](std::size_t row) BLANCH_KERNEL {
+                    const T* cos = table + 2 * block * row + lane;
                     return CosSin<P>{P::load(cos), P::load(cos + block)};
                 };
                 PerHarmonic<P> centred;
                 for (std::size_t a = 0; a < order; ++a) {
-                    const CosSin<P> bin = load(gathered, a);
-                    const CosSin<P> turn = load(table, a);
+                    const P low = P::load(gathered + 2 * (block * a + lane));
+                    const P high = P::load(gathered + 2 * (block * a + lane) + P::lanes);
+                    const CosSin<P> bin{shuffle<strided<0, 2>, P::lanes>(low, high),
+                                        shuffle<strided<1, 2>, P::lanes>(low, high)};
+                    const CosSin<P> turn = load(a);
                     centred[a] = {bin.cos * turn.cos - bin.sin * turn.sin,
                                   bin.sin * turn.cos + bin.cos * turn.sin};
                 }
                 P share = T(0);
                 fit_harmonics(
-                    centred, order,
-                    [=](std::size_t i) BLANCH_KERNEL { return load(table, order + i); },
+                    centred, order, [=](std::size_t i) BLANCH_KERNEL { return load(order + i); },
                     [&](std::size_t a, const P& gain) BLANCH_KERNEL {
                         share = share + gain;
                         share.store(shares + a * stride + lane);
@@ -171,7 +177,7 @@ private:
     std::size_t stride_;
     std::vector<std::size_t> points_;  // for each order, how many pitches keep it below Nyquist
     AlignedVector<T> table_;
-    AlignedVector<T> correlations_;
+    AlignedVector<std::complex<T>> correlations_;
     AlignedVector<T> shares_;
     double energy_ = 0;
 };

@@ -76,9 +76,9 @@ public:
         const double pitch =
             grid_.pitch(detail::to_size(std::ranges::max_element(shares) - shares.begin()));
         result.grid_f0_hz = config_.sample_rate_hz * pitch;
-        const auto keep_order = [order](const detail::ProbedEnergies&) { return order; };
-        result.f0_hz = config_.sample_rate_hz *
-                       detail::refine_pitch(grid_.frame(), pitch, grid_.step(), order, keep_order);
+        result.f0_hz =
+            config_.sample_rate_hz *
+            detail::PitchProbes<T>(grid_.frame(), pitch, grid_.step(), order).refine(order);
         return result;
     }
 

@@ -10,17 +10,12 @@
 
 namespace blanch::detail {
 
-/// As many pitches as the widest register holds, so that trying them all costs no more than one.
-using PitchProbes = std::array<double, 8>;
-
-/// Element `a` holds the energy that `a + 1` harmonics explain at each probe.
-using ProbedEnergies = std::array<PitchProbes, limits::max_harmonics>;
-
 /// The frame's correlation with each harmonic, by Goertzel's recursion.
 template <class P, Sample T>
 BLANCH_INLINE void correlate(std::span<const T> frame, const HarmonicBasis<P>& basis,
                              std::size_t order, PerHarmonic<P>& correlations) noexcept {
-    constexpr std::size_t together = 4;  // independent recursions, to hide their latency
+    // Independent recursions hide one another's latency.
+    constexpr std::size_t together = register_count<P> / 4;
     for (std::size_t first = 0; first < order; first += together) {
         std::array<P, together> feedback;
         std::array<P, together> newer;
@@ -51,61 +46,76 @@ BLANCH_INLINE void correlate(std::span<const T> frame, const HarmonicBasis<P>& b
     }
 }
 
-/// Fits up to `order` harmonics at each pitch, given in cycles per sample.
+/// Fits a frame at pitches evenly spread around a guess, to find the best one between grid points.
+/// Pitches are in cycles per sample. It refers to the frame.
 template <Sample T>
-void probe_pitches(std::span<const T> frame, const PitchProbes& pitches, std::size_t order,
-                   ProbedEnergies& energies) noexcept {
-    vectorised<double>([&]<class P>() BLANCH_KERNEL {
-        for (std::size_t i = 0; i < pitches.size(); i += P::lanes) {
-            const HarmonicBasis<P> basis(&pitches[i], order, static_cast<int>(frame.size()));
-            PerHarmonic<P> correlations;
-            correlate(frame, basis, order, correlations);
-            P energy = 0.0;
-            fit_harmonics(
-                correlations, order, [&](std::size_t k) BLANCH_KERNEL { return basis.factors[k]; },
-                [&](std::size_t a, const P& gain) BLANCH_KERNEL {
-                    energy = energy + gain;
-                    energy.store(&energies[a][i]);
-                });
-        }
-    });
-}
+class PitchProbes {
+public:
+    /// Tries every order up to `max_order`, within `reach` of `pitch`.
+    PitchProbes(std::span<const T> frame, double pitch, double reach,
+                std::size_t max_order) noexcept
+        : frame_(frame) {
+        // The highest harmonic has no sine at Nyquist itself.
+        const double limit = 0.49999 / static_cast<double>(max_order);
+        probe(pitch - reach, (std::min)(pitch + reach, limit), max_order);
+    }
 
-/// The top of the parabola through the best probe and its neighbours, or else that probe.
-inline double interpolate_peak(const PitchProbes& pitches, const PitchProbes& energies) noexcept {
-    const auto best = to_size(std::ranges::max_element(energies) - energies.begin());
-    const std::size_t middle = std::clamp<std::size_t>(best, 1, pitches.size() - 2);
-    const double slope = 0.5 * (energies[middle + 1] - energies[middle - 1]);
-    const double bend = 2 * energies[middle] - energies[middle + 1] - energies[middle - 1];
-    if (bend <= 0) return pitches[best];
-    const double top = pitches[middle] + (pitches[1] - pitches[0]) * slope / bend;
-    return std::clamp(top, pitches.front(), pitches.back());
-}
+    /// The most that `order` harmonics explain at any probe.
+    [[nodiscard]] double fitted_energy(std::size_t order) const noexcept {
+        return *std::ranges::max_element(energies_[order - 1]);
+    }
 
-/// The pitch within `reach` of `pitch` that fits best, in cycles per sample: it probes the interval
-/// evenly, then again around the peak. After the first probes, `choose_order(ProbedEnergies)` says
-/// how many harmonics count, from one to `max_order`.
-template <Sample T, class ChooseOrder>
-double refine_pitch(std::span<const T> frame, double pitch, double reach, std::size_t max_order,
-                    const ChooseOrder& choose_order) noexcept {
-    PitchProbes pitches;
-    ProbedEnergies energies{};
-    const auto probe = [&](double low, double high, std::size_t order) {
-        const double step = (high - low) / static_cast<double>(pitches.size() - 1);
-        for (std::size_t i = 0; i < pitches.size(); ++i) {
-            pitches[i] = low + step * static_cast<double>(i);
+    /// Probes again, close around this order's peak, and returns its pitch.
+    double refine(std::size_t order) noexcept {
+        const double rough = peak(order);
+        const double reach = step() / 2;
+        probe((std::max)(rough - reach, pitches_.front()),
+              (std::min)(rough + reach, pitches_.back()), order);
+        return peak(order);
+    }
+
+private:
+    /// As many as the widest register holds, so that trying them all costs no more than one.
+    static constexpr std::size_t count = 8;
+
+    [[nodiscard]] double step() const noexcept { return pitches_[1] - pitches_[0]; }
+
+    void probe(double low, double high, std::size_t order) noexcept {
+        for (std::size_t i = 0; i < count; ++i) {
+            pitches_[i] = low + (high - low) * static_cast<double>(i) / (count - 1);
         }
-        probe_pitches(frame, pitches, order, energies);
-    };
-    // The highest harmonic has no sine at Nyquist itself.
-    const double highest = (std::min)(pitch + reach, 0.49999 / static_cast<double>(max_order));
-    const double lowest = pitch - reach;
-    probe(lowest, highest, max_order);
-    const std::size_t order = choose_order(energies);
-    const double rough = interpolate_peak(pitches, energies[order - 1]);
-    const double half_step = (pitches[1] - pitches[0]) / 2;
-    probe((std::max)(rough - half_step, lowest), (std::min)(rough + half_step, highest), order);
-    return interpolate_peak(pitches, energies[order - 1]);
-}
+        vectorised<double>([&]<class P>() BLANCH_KERNEL {
+            for (std::size_t i = 0; i < count; i += P::lanes) {
+                const HarmonicBasis<P> basis(&pitches_[i], order, static_cast<int>(frame_.size()));
+                PerHarmonic<P> correlations;
+                correlate(frame_, basis, order, correlations);
+                P energy = 0.0;
+                fit_harmonics(
+                    correlations, order,
+                    [&](std::size_t k) BLANCH_KERNEL { return basis.factors[k]; },
+                    [&](std::size_t a, const P& gain) BLANCH_KERNEL {
+                        energy = energy + gain;
+                        energy.store(&energies_[a][i]);
+                    });
+            }
+        });
+    }
+
+    /// The top of the parabola through the best probe and its neighbours, or else that probe.
+    [[nodiscard]] double peak(std::size_t order) const noexcept {
+        const std::array<double, count>& energies = energies_[order - 1];
+        const auto best = to_size(std::ranges::max_element(energies) - energies.begin());
+        const std::size_t middle = std::clamp<std::size_t>(best, 1, count - 2);
+        const double slope = 0.5 * (energies[middle + 1] - energies[middle - 1]);
+        const double bend = 2 * energies[middle] - energies[middle + 1] - energies[middle - 1];
+        if (bend <= 0) return pitches_[best];
+        return std::clamp(pitches_[middle] + step() * slope / bend, pitches_.front(),
+                          pitches_.back());
+    }
+
+    std::span<const T> frame_;
+    std::array<double, count> pitches_{};
+    std::array<std::array<double, count>, limits::max_harmonics> energies_{};
+};
 
 }  // namespace blanch::detail

@@ -12,9 +12,10 @@
 #include <vector>
 
 #include "blanch/core/aligned_run.hpp"
+#include "blanch/detail/recent_samples.hpp"
+#include "blanch/detail/resampler.hpp"
 #include "blanch/pitch/framewise_pitch.hpp"
 #include "blanch/pitch/smoothed_pitch.hpp"
-#include "blanch/spectral/frame_buffer.hpp"
 
 namespace blanch {
 
@@ -48,7 +49,8 @@ public:
                                                  : Method(Smoothed(config))),
           past_(with_method([](const auto& method) { return method.past(); })),
           future_(with_method([](const auto& method) { return method.future(); })),
-          frames_(past_ + future_, detail::pitch_hop) {
+          whitened_(detail::to_size(past_ + future_)),
+          plain_(detail::to_size(past_ + wait())) {
         reset();
     }
 
@@ -65,12 +67,17 @@ public:
     template <std::invocable<const PitchFrame&> OnFrame>
     void flush(OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
         if (std::exchange(ended_, true)) return;
-        feed_zeros(std::llround(resampler_.lookahead_s() * config_.sample_rate_hz),
-                   [&](std::span<const Scalar> zeros) { whiten(zeros, on_frame); });
+        auto padding =
+            detail::to_size(std::llround(resampler_.lookahead_s() * config_.sample_rate_hz));
+        for (; padding > 0; --padding) whiten(std::span(zeros).first(1), on_frame);
         whitener_.flush(std::span(whitener_tail_));
-        analyze(whitener_tail_, on_frame);
-        feed_zeros(future_ + detail::pitch_hop,
-                   [&](std::span<const Scalar> zeros) { analyze(zeros, on_frame); });
+        for (std::span<const Scalar> tail = whitener_tail_; next_frame_ < frames_in_input();) {
+            const std::size_t count =
+                tail.empty() ? until_frame_ : (std::min)(tail.size(), until_frame_);
+            const std::span<const Scalar> silence = std::span(zeros).first(count);
+            advance(tail.empty() ? silence : tail.first(count), silence, on_frame);
+            if (!tail.empty()) tail = tail.subspan(count);
+        }
     }
 
     /// The one-call form: a whole signal, from a fresh start.
@@ -89,11 +96,9 @@ public:
         with_method([](auto& method) { method.reset(); });
         // The method sees every hop, so the first frames that it completes lie before time zero.
         next_frame_ = -((wait() - 1) / detail::pitch_hop);
-        const std::int64_t until_first = wait() + next_frame_ * detail::pitch_hop;
-        frames_.reset();
-        feed_zeros(past_ + future_ - until_first, [this](std::span<const Scalar> zeros) {
-            frames_.process(zeros, [](std::span<const Scalar>) {});
-        });
+        until_frame_ = detail::to_size(wait() + next_frame_ * detail::pitch_hop);
+        whitened_.reset();
+        plain_.reset();
         samples_ = 0;
         ended_ = false;
     }
@@ -117,6 +122,8 @@ private:
     using Smoothed = detail::SmoothedPitch<Scalar>;
     using Method = std::variant<Framewise, Smoothed>;
 
+    static constexpr std::array<Scalar, detail::pitch_hop> zeros{};
+
     template <class OnFrame>
     static constexpr bool is_nothrow = std::is_nothrow_invocable_v<OnFrame&, const PitchFrame&>;
 
@@ -131,15 +138,6 @@ private:
         }
         checks.enforce();
         return config;
-    }
-
-    template <class Sink>
-    static void feed_zeros(std::int64_t count, const Sink& sink) {
-        static constexpr std::array<Scalar, detail::pitch_hop> zeros{};
-        for (; count > 0; count -= detail::pitch_hop) {
-            sink(std::span(zeros).first(
-                detail::to_size((std::min)(count, std::int64_t{detail::pitch_hop}))));
-        }
     }
 
     // Unlike `std::visit`, this has no way to throw.
@@ -162,25 +160,36 @@ private:
 
     template <class OnFrame>
     void whiten(std::span<const Scalar> in, OnFrame& on_frame) {
-        resampler_.process(in, [&](std::span<Scalar> block) {
-            whitener_.process(std::span<const Scalar>(block), block);
-            analyze(block, on_frame);
+        resampler_.process(in, [&](std::span<const Scalar> block) {
+            while (!block.empty()) {
+                const std::span<const Scalar> plain =
+                    block.first((std::min)(block.size(), until_frame_));
+                const std::span<Scalar> whitened = std::span(scratch_).first(plain.size());
+                whitener_.process(plain, whitened);
+                advance(whitened, plain, on_frame);
+                block = block.subspan(plain.size());
+            }
         });
     }
 
+    /// Takes the whitener's output and its input, up to the end of the next frame at most.
     template <class OnFrame>
-    void analyze(std::span<const Scalar> whitened, OnFrame& on_frame) {
-        frames_.process(whitened, [&](std::span<const Scalar> samples) {
-            PitchFrame frame = with_method([&](auto& method) {
-                const detail::ScopedFlushDenormals no_denormals;
-                return method.estimate(samples);
-            });
-            frame.time_s = static_cast<double>(next_frame_++) / detail::pitch_frames_per_s;
-            if (frame.time_s < 0 || (ended_ && next_frame_ > frames_in_input())) return;
-            if (frame.f0_hz > 0)
-                frame.f0_hz = std::clamp(frame.f0_hz, config_.min_hz, config_.max_hz);
-            on_frame(std::as_const(frame));
+    void advance(std::span<const Scalar> whitened, std::span<const Scalar> plain,
+                 OnFrame& on_frame) {
+        whitened_.push(whitened);
+        plain_.push(plain);
+        until_frame_ -= plain.size();
+        if (until_frame_ > 0) return;
+        until_frame_ = detail::pitch_hop;
+
+        PitchFrame frame = with_method([this](auto& method) {
+            const detail::ScopedFlushDenormals no_denormals;
+            return method.estimate(whitened_.samples(),
+                                   plain_.samples().first(whitened_.samples().size()));
         });
+        frame.time_s = static_cast<double>(next_frame_++) / detail::pitch_frames_per_s;
+        if (frame.f0_hz > 0) frame.f0_hz = std::clamp(frame.f0_hz, config_.min_hz, config_.max_hz);
+        if (frame.time_s >= 0) on_frame(std::as_const(frame));
     }
 
     PitchConfig config_;
@@ -190,7 +199,11 @@ private:
     Method method_;
     int past_;
     int future_;
-    FrameBuffer<Scalar> frames_;
+    std::array<Scalar, detail::pitch_hop> scratch_{};
+    detail::RecentSamples<Scalar> whitened_;
+    detail::RecentSamples<Scalar>
+        plain_;  // longer by the whitener's latency, so both start together
+    std::size_t until_frame_ = 0;
     std::int64_t next_frame_ = 0;
     std::int64_t samples_ = 0;
     bool ended_ = false;

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
-#include <functional>
-#include <numeric>
+#include <limits>
 #include <span>
 
 #include "blanch/pitch/low_band_evidence.hpp"
@@ -31,9 +29,9 @@ public:
     [[nodiscard]] int past() const noexcept { return frame_size_ / 2; }
     [[nodiscard]] int future() const noexcept { return delay_frames * pitch_hop; }
 
-    /// Each call's samples are one hop on from the last one's.
-    PitchFrame estimate(std::span<const T> samples) noexcept {
-        if (evidence_.update(samples.last(pitch_hop), log_odds_)) {
+    /// The same samples after whitening and before, one hop on from the last call's.
+    PitchFrame estimate(std::span<const T> whitened, std::span<const T> plain) noexcept {
+        if (evidence_.update(whitened.last(pitch_hop), log_odds_)) {
             prior_.add_to(log_odds_, evidence_.energy());
         }
         // Frames overlap, and each sample should count once.
@@ -42,8 +40,15 @@ public:
         const auto [point, voicing] = hmm_.update(log_odds_);
         prior_.learn(point, voicing);
         if (voicing <= 0.5) return {.voicing = voicing};
-        return {.f0_hz = refined(samples.first(to_size(frame_size_)), scale_.hz(point)),
-                .voicing = voicing};
+
+        // The whitener notches out a held note, and the notches' movement shakes its pitch: the
+        // plain samples serve where harmonics explain them better.
+        Fit first = fit(whitened, point);
+        Fit second = fit(plain, point);
+        Fit& better = second.log_odds > first.log_odds ? second : first;
+        const double f0_hz = better.order > 0 ? pitch_rate_hz * better.probes.refine(better.order)
+                                              : scale_.hz(point);
+        return {.f0_hz = f0_hz, .voicing = voicing};
     }
 
     void reset() noexcept {
@@ -56,25 +61,29 @@ private:
     /// With a whitener's 32 ms, the tracker answers within 120 ms.
     static constexpr int delay_frames = 8;
 
-    static double refined(std::span<const T> frame, double hz) noexcept {
-        const double energy = std::transform_reduce(frame.begin(), frame.end(), 0.0, std::plus(),
-                                                    [](double sample) { return sample * sample; });
-        if (energy == 0) return hz;
-        const double pitch = hz / pitch_rate_hz;
-        const double reach = PitchScale::widest_step * pitch;
+    /// The most probable number of harmonics near a pitch; none for a silent frame.
+    struct Fit {
+        PitchProbes<T> probes;
+        std::size_t order = 0;
+        float log_odds = std::numeric_limits<float>::lowest();
+    };
+
+    [[nodiscard]] Fit fit(std::span<const T> samples, std::size_t point) const noexcept {
+        const std::span<const T> frame = samples.first(to_size(frame_size_));
+        const double pitch = scale_.hz(point) / pitch_rate_hz;
         const auto max_order =
             static_cast<std::size_t>(std::clamp<double>(0.49 / pitch, 1, pitch_harmonics));
-        const auto most_probable_order = [&](const ProbedEnergies& energies) {
-            std::array<float, pitch_harmonics> log_odds{};
-            for (std::size_t a = 0; a < max_order; ++a) {
-                const double share = periodic_share * (std::ranges::max)(energies[a]) / energy;
-                const Pack<float, 1> lane = static_cast<float>(share);
-                log_odds[a] = log_bayes_factor<3>(lane, a + 1, frame.size()).value;
-            }
-            const auto tried = std::span(log_odds).first(max_order);
-            return 1 + to_size(std::ranges::max_element(tried) - tried.begin());
-        };
-        return pitch_rate_hz * refine_pitch(frame, pitch, reach, max_order, most_probable_order);
+        Fit best{{frame, pitch, PitchScale::widest_step * pitch, max_order}};
+        const double energy = energy_of(frame);
+        for (std::size_t order = 1; energy > 0 && order <= max_order; ++order) {
+            const Pack<float, 1> share =
+                static_cast<float>(periodic_share * best.probes.fitted_energy(order) / energy);
+            const float log_odds = log_bayes_factor<3>(share, order, frame.size()).value;
+            if (log_odds <= best.log_odds) continue;
+            best.order = order;
+            best.log_odds = log_odds;
+        }
+        return best;
     }
 
     PitchScale scale_;
