@@ -32,18 +32,28 @@ protected:
 };
 
 TEST_F(PitchCommand, WritesEachChannelEveryTenMilliseconds) {
-    write_audio("two.wav", {{note(700), std::vector<float>(16000)}});
-    for (const std::string options : {"", "--preset paper --method none"}) {
-        succeeds("blanch pitch two.wav out.csv --min-hz 200 --max-hz 900 --plot out.png " +
-                 options);
+    write_audio("two.wav", {{note(420), std::vector<float>(16000)}});
+    for (const std::string options : {"--method none", "--method none --preset paper"}) {
+        succeeds("blanch pitch two.wav out.csv --max-hz 450 --plot out.png " + options);
         const auto rows = read_csv("out.csv");
         ASSERT_EQ(rows.size(), 201);
         EXPECT_THAT(rows[0], testing::ElementsAre("channel", "time_s", "f0_hz", "voicing"));
         EXPECT_THAT(rows[101], testing::ElementsAre("0", "0.5", testing::_, "1"));
-        EXPECT_NEAR(std::stod(rows[101][2]), 700, 0.5);
+        EXPECT_NEAR(std::stod(rows[101][2]), 420, 0.5);
         EXPECT_THAT(rows[102], testing::ElementsAre("1", "0.5", "0", "0"));
         EXPECT_THAT(read_bytes("out.png"), testing::StartsWith("\x89PNG"));
     }
+}
+
+TEST_F(PitchCommand, WhitensByDefault) {
+    write_audio("note.wav",
+                {{mixed(note(200), coloured_noise<float>(16000, 2, 0.1, -1.96, 0.962))}});
+    const auto pitch_with = [](const std::string& options) {
+        succeeds("blanch pitch note.wav out.csv " + options);
+        return std::stod(read_csv("out.csv").at(51).at(1));
+    };
+    EXPECT_NEAR(pitch_with(""), 200, 3);
+    EXPECT_GT(std::abs(pitch_with("--method none") - 200), 20);
 }
 
 TEST_F(PitchCommand, RefusesConflictingBounds) {

@@ -15,7 +15,7 @@ TEST(PitchReference, IsReadAsPeopleSaveIt) {
              "0\t0\n0.05\t120.5\t\n\t\n0.1\t-1\n",
              "time_s;f0_hz\n0,00;0\n0,05;120,5\n0,10;-1\n;\n",
              "\"time_s\",\"f0_hz\"\n\"0\",\"0\"\n\"0,05\",\"120,5\"\n\"0,1\",\"-1\"\n",
-             "  0   0\n  5e-2 +120.5\n# note 1\n  .1  -1.0\n",
+             "# time_s f0_hz\n  0   0\n  5e-2 +120.5\n# note 1\n  .1  -1.0\n",
              "My speaker\n\nTime, Pitch\n0, 0\n0.05, 120.5\n0.1, -1\n",
              "F0_Hz,voicing,Time_s\n0,0.1,0\n120.5,0.9,0.05\n-1,,0.1\n",
              "\ttime_s\tf0_hz\n0\t0\t0\n1\t0.05\t120.5\n2\t0.1\t-1\n",

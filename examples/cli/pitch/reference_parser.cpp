@@ -57,6 +57,8 @@ std::optional<double> number_in(std::string_view cell) {
     return value;
 }
 
+bool is_number(std::string_view cell) { return number_in(cell).has_value(); }
+
 /// Which cells hold what.
 struct Layout {
     std::size_t time = 0;
@@ -86,12 +88,10 @@ public:
         ++line_;
         if (line.find('\0') != std::string_view::npos) reject("not UTF-8 text; save it as that");
         const Cells cells = cells_of(line);
-        if (cells.empty()) return;
+        if (cells.empty() || line.starts_with("# ")) return;
         if (const std::optional<Layout> header = header_in(cells)) {
             layout_ = header;
-        } else if (!cells[0].starts_with("# ") &&
-                   (layout_ || std::ranges::any_of(
-                                   cells, [](auto cell) { return number_in(cell).has_value(); }))) {
+        } else if (layout_ || std::ranges::any_of(cells, is_number)) {
             // Only lines of words, and only above the table, pass for a title.
             layout_ = layout_.value_or(Layout());
             add_row(cells, *layout_);
