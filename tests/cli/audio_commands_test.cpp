@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "blanch/metrics/flatness.hpp"
 #include "blanch/metrics/segmental_snr.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
@@ -35,7 +37,8 @@ TEST_F(Command, EachMethodWhitensColouredNoise) {
     for (const std::string method :
          {"parnmf", "adaptive-nmf", "fixed-nmf", "mmse", "minstat", "imcra"}) {
         for (const std::string preset : {"default", "paper"}) {
-            succeeds("blanch whiten in.wav out.wav --method " + method + " --preset " + preset);
+            succeeds(fmt::format("blanch whiten in.wav out.wav --method {} --preset {}", method,
+                                 preset));
             EXPECT_GT(flatness<float>(read_samples("out.wav"), 16000), 0.4) << method << preset;
         }
     }
