@@ -72,6 +72,11 @@ TEST_F(Corpus, AdaptationLowersTheDistanceAndTheDefaultLowersItFurther) {
     EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), std::min(0.65 * fixed, 4.0));
 }
 
+TEST_F(Corpus, TheDefaultEnhancerRaisesTheSegmentalSnr) {
+    evaluate("enhance --method adaptive-nmf");
+    EXPECT_GE(mean_of("adaptive-nmf", "segmental_snr_gain_db"), 4.8);
+}
+
 TEST_F(Corpus, TheDefaultsAreNowhereWorseThanMmse) {
     expect_nowhere_worse_than_mmse("whiten", "parnmf");
     expect_nowhere_worse_than_mmse("noise", "adaptive-nmf");
