@@ -116,7 +116,8 @@ private:
     void report(OnFrame& on_frame) {
         const std::int64_t frame = steps_++ - delay_frames();
         if (frame < 0) return;
-        on_frame(NoiseFrame<Scalar>{estimator_.framing().time_s(frame), estimator_.noise_psd()});
+        const NoiseFrame<Scalar> estimate{framing().time_s(frame), noise_psd()};
+        on_frame(estimate);
     }
 
     Estimator estimator_;

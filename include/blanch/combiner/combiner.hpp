@@ -36,15 +36,16 @@ public:
     void combine(const BandSplit& split, std::span<const float> weights) noexcept {
         decide(split, weights);
         estimate();
+        if (const bands::Values* lowest = features_.lowest_levels()) raise_to(*lowest);
     }
 
-    /// The first half of `combine`, which runs the network.
+    /// The first step of `combine`, which runs the network.
     void decide(const BandSplit& split, std::span<const float> weights) noexcept {
         features_.update(frame_, unevenness_, split, table_);
         network::forward(weights.data(), features_.mean_weights(), table_);
     }
 
-    /// The second half, which applies its outputs to the bins.
+    /// The second, which applies its outputs to the bins.
     void estimate() noexcept {
         const float learning = 1 / static_cast<float>(frames_ + 2);
         bands::for_each_pack([this, learning]<class P>(int band) BLANCH_KERNEL {
@@ -92,6 +93,21 @@ public:
 private:
     static constexpr int shape_memory_frames = 48;
     static constexpr float least_shape = 1e-6F;
+
+    // Speech leaves gaps, so a level that has held for seconds is noise, whatever the network makes
+    // of it. This keeps the estimate from locking on a noise unlike any in training. Training
+    // leaves it out, or the network would learn to lean on it.
+    void raise_to(const bands::Values& lowest_levels) noexcept {
+        bands::for_each_pack([&]<class P>(int band) BLANCH_KERNEL {
+            const P noise = frame_.noise.load<P>(band);
+            const P raised = larger(0.75F * exp2<4>(lowest_levels.load<P>(band)), noise);
+            const P gain = smaller(raised / noise, 1e6F);
+            frame_.noise.store(band, gain * noise);
+            bands::for_each_slot(band, [&](int slot) BLANCH_KERNEL {
+                bins_.noise.store(slot, gain * bins_.noise.load<P>(slot));
+            });
+        });
+    }
 
     // Unevenness is the log of the arithmetic over the geometric mean, once the noise's own shape
     // is divided out.

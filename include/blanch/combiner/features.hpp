@@ -55,6 +55,11 @@ public:
     /// Averages over the bands that the stream has.
     [[nodiscard]] const bands::Values& mean_weights() const noexcept { return mean_weights_; }
 
+    /// Each band's lowest level in the last two seconds; null until the stream is that old.
+    [[nodiscard]] const bands::Values* lowest_levels() const noexcept {
+        return frames_ > std::int64_t{spans} * frames_in_span ? &window_minimum_ : nullptr;
+    }
+
     /// Begins a stream, and writes the features that will not change.
     void start(const BandFrame& frame, Rows& table) noexcept {
         bands::Values* rows = &table[row::features];
@@ -68,7 +73,7 @@ public:
             previous_[at] = std::log2(frame.power[at]);
         }
         smoothed_power_ = frame.power;
-        slow_minimum_ = average_ = peak_ = average_noise_ = previous_;
+        smoothed_level_ = slow_minimum_ = average_ = peak_ = average_noise_ = previous_;
         minima_.fill(previous_);
         unrest_.fill(0);
         loudest_frame_ = -1000;
@@ -102,6 +107,7 @@ private:
 
     // In frames of 16 ms, and in binary orders of power for each frame.
     static constexpr int frames_in_span = 16;
+    static constexpr int spans = 8;
     static constexpr float minimum_rise = 0.01F;  // 2 dB/s
     static constexpr float peak_fall = 0.01F;
     static constexpr float averaging = 0.008F;  // 2 s
@@ -147,15 +153,17 @@ private:
         const P smoothed =
             log2<3>(keep(smoothed_power_, 0.6F * smoothed_power_.load<P>(band) + 0.4F * power));
         write.above_noise(smoothed_level, smoothed);
-        P least = keep(minima_[0], smaller(minima_[0].load<P>(band), smoothed));
+        // Smoothing the logarithm instead reaches the floor of a short gap in loud speech.
+        const P dipping = keep(smoothed_level_, 0.6F * smoothed_level_.load<P>(band) + 0.4F * now);
+        P least = keep(minima_[0], smaller(minima_[0].load<P>(band), dipping));
         least = smaller(least, minima_[1].load<P>(band));
         write.above_noise(recent_minimum, least);
         for (std::size_t i = 2; i < minima_.size(); ++i) {
             least = smaller(least, minima_[i].load<P>(band));
         }
-        write.above_noise(window_minimum, least);
+        write.above_noise(window_minimum, keep(window_minimum_, least));
         const P risen = larger(slow_minimum_.load<P>(band) + minimum_rise, least - 4.0F);
-        write.above_noise(slow_minimum, keep(slow_minimum_, smaller(risen, smoothed)));
+        write.above_noise(slow_minimum, keep(slow_minimum_, smaller(risen, dipping)));
         write.above_noise(average_level, average(average_, now));
         write.above_noise(peak_level,
                           keep(peak_, larger(peak_.load<P>(band) - peak_fall, smoothed)));
@@ -186,7 +194,9 @@ private:
     bands::Values mean_weights_{};
     bands::Values previous_{};
     bands::Values smoothed_power_{};
-    std::array<bands::Values, 6> minima_{};  // Of the latest spans, newest first
+    bands::Values smoothed_level_{};
+    std::array<bands::Values, spans> minima_{};  // Of the latest spans, newest first
+    bands::Values window_minimum_{};
     bands::Values slow_minimum_{};
     bands::Values average_{};
     bands::Values peak_{};

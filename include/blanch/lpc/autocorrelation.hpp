@@ -44,7 +44,8 @@ public:
 
     const Vector<double>& compute(const Spectrum<T>& spectrum) noexcept {
         fold(spectrum.data());
-        detail::vectorised<double>([this]<class P>() BLANCH_KERNEL { sum_lags<P>(); });
+        detail::vectorised<double>([this]<class P>()
+                                       BLANCH_KERNEL { this->template sum_lags<P>(); });
         return lags_;
     }
 

@@ -64,7 +64,8 @@ public:
         for (std::size_t done = 0; done < in.size();) {
             const std::size_t count = (std::min)(in.size() - done, fade_samples_);
             invalid_samples_ += detail::copy_sanitized(in.subspan(done, count), &input_[order_]);
-            detail::vectorised<T>([this, count]<class P>() BLANCH_KERNEL { convolve<P>(count); });
+            detail::vectorised<T>([this, count]<class P>()
+                                      BLANCH_KERNEL { this->template convolve<P>(count); });
             std::copy_n(output_.data(), count, out.data() + done);
             std::copy_n(&input_[count], order_, input_.data());
             faded_ = (std::min)(faded_ + count, fade_samples_);

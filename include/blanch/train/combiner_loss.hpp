@@ -18,8 +18,9 @@ struct RecordedFrame {
 /// The steady estimate answers for its log error. The quick one answers for its Itakura-Saito
 /// divergence from the noise's periodogram, which is what flatness after whitening measures.
 ///
-/// Gradients follow the smoothing of the steady estimate back in time, but not its way into the
-/// features and the prior: the network learns to correct whatever estimate it finds there.
+/// Gradients follow the steady estimate back in time through its smoothing, and at half weight
+/// through the prior. They do not follow it into the features, by which the network learns to
+/// correct whatever estimate it finds.
 class Loss {
 public:
     /// Begins a run of frames. `bin_weights` is zero for bins that the stream lacks.
@@ -69,7 +70,6 @@ private:
             error / sqrt(error * error + 0.01F) + 0.25F * smaller(larger(error, -6.0F), 6.0F);
         const P of_steady = multiply_add(weight, slope, from_later_.load<P>(slot));
         const P of_remembered = of_steady * (rule.remembered / rule.steady);
-        from_later_.store(slot, of_remembered);
         add(revision, of_remembered);
 
         const P of_expected = of_steady * (renewal * rule.prior / rule.steady);
@@ -97,6 +97,7 @@ private:
         for (const Output term : {shaped_prior, own_prior, flat_prior}) {
             add(term, of_prior * (rule.prior_terms[term] / rule.prior));
         }
+        from_later_.store(slot, of_remembered + 0.5F * of_prior);
         return weight * magnitude(error);
     }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -53,9 +55,9 @@ private:
     void start_scene() {
         runs_left_ = (200 + random_.below(1200)) / frames_in_run;
         scene_.start(*library_, random_);
-        const int hop = random_.chance(0.5)    ? 256
-                        : random_.chance(0.75) ? 128
-                                               : 176 + 16 * random_.below(2);
+        constexpr std::array hops{128, 128, 128, 128, 176, 192,
+                                  256, 256, 256, 256, 256};  // 8 to 16 kHz
+        const int hop = hops[random_.below(hops.size())];
         const Framing framing{.sample_rate_hz = hop / synthetic::framing.hop_s(),
                               .frame_size = 2 * hop,
                               .hop_size = hop};
@@ -65,7 +67,7 @@ private:
         is_first_frame_ = true;
 
         // Some scenes have no separator, so that one unlike these cannot mislead the network far.
-        if (random_.chance(0.06)) {
+        if (random_.chance(0.1)) {
             separator_.emplace<NoSeparator>();
         } else if (random_.chance(0.5)) {
             separator_.emplace<ParametricSeparator>(*model_, framing);

@@ -15,7 +15,7 @@ namespace blanch {
 
 struct CombinerTrainerConfig {
     /// Each step sees 8 s of fresh mixtures.
-    int steps = 30'000;
+    int steps = 40'000;
     std::uint64_t seed = 1;
     /// 0 for one on each core. The result does not depend on it.
     int threads = 0;
@@ -77,7 +77,7 @@ public:
     }
 
 private:
-    static constexpr double peak_rate = 0.02;
+    static constexpr double peak_rate = 0.005;
 
     /// Streams whose gradients make one step. They take turns, since the runs that follow each
     /// other in one scene are too alike to learn from in a row.

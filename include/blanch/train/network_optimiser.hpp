@@ -48,7 +48,7 @@ public:
 
 private:
     static constexpr float inertia = 0.9F;
-    static constexpr float decay = 0.01F;
+    static constexpr float decay = 0.02F;
 
     /// Visits each layer's weights as outputs x (inputs + 1).
     template <class Visit>

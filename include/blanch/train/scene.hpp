@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -47,6 +48,15 @@ public:
         start_background(layers_[0], library, random);
         layer_count_ = random.chance(0.55) ? 2 : 1;
         if (layer_count_ == 2) start_second_layer(library, random);
+
+        fade_ = {};
+        if (random.chance(0.2)) {
+            const double start_s = random.chance(0.75) ? 0 : random.uniform(1, 8);
+            fade_ = {.start_s = start_s,
+                     .rise_s = start_s + log_uniform(random, 0.005, 0.5),
+                     .rise_time_s = log_uniform(random, 0.005, 0.3),
+                     .depth_db = random.uniform(20, 90)};
+        }
     }
 
     /// Writes the next frame's periodograms, for as many bins as the spectra have.
@@ -56,9 +66,10 @@ public:
         for (Layer& layer : std::span(layers_).first(layer_count_)) {
             layer.source.add_frame(layer.level.next(time_s, random), dft, random);
         }
+        const float gain = fade_.power_gain(time_s - framing.time_s(0));
         const auto write = [&](Spectrum<float>& power) {
             // The floor stands for the quietest sound that any recording chain passes.
-            power = (dft.real.square() + dft.imaginary.square()).head(power.size()) + 1e-7F;
+            power = gain * (dft.real.square() + dft.imaginary.square()).head(power.size()) + 1e-7F;
         };
         write(background);
         talker_.add_frame(talker_level_.next(time_s, random), dft, random);
@@ -84,6 +95,19 @@ private:
         }
     };
 
+    /// The whole mixture fades in, or drops out for a moment.
+    struct Fade {
+        double start_s = 0;
+        double rise_s = 0;
+        double rise_time_s = 1;
+        double depth_db = 0;
+
+        [[nodiscard]] float power_gain(double time_s) const noexcept {
+            const double left = std::clamp(1 - (time_s - rise_s) / rise_time_s, 0.0, 1.0);
+            return time_s < start_s ? 1 : static_cast<float>(amplitude_of(-2 * depth_db * left));
+        }
+    };
+
     struct Layer {
         SoundSource source;
         Level level;
@@ -91,9 +115,9 @@ private:
 
     static void start_background(Layer& layer, const SoundLibrary& library, Random& random) {
         const double kind = random.uniform();
-        const std::vector<Recording>& shelf = kind < 0.58   ? library.noise
-                                              : kind < 0.72 ? library.babble
-                                              : kind < 0.87 ? library.artificial
+        const std::vector<Recording>& shelf = kind < 0.6    ? library.noise
+                                              : kind < 0.76 ? library.babble
+                                              : kind < 0.88 ? library.artificial
                                                             : library.hiss;
         const bool is_hiss = &shelf == &library.hiss;
         const bool has_room = &shelf != &library.noise && !is_hiss && random.chance(0.7);
@@ -106,9 +130,9 @@ private:
                            random_colour(random.uniform(0.5, is_hiss ? 4 : 2.5), random), random);
         layer.level = {.wander_db = random.chance(0.3) ? random.uniform(0, 5) : 0,
                        .wander_s = log_uniform(random, 0.5, 5)};
-        if (random.chance(0.08)) {
+        if (random.chance(0.12)) {
             layer.level.step_time_s = random.uniform(1, 10);
-            layer.level.before_step_db = random.uniform(-25, 15);
+            layer.level.before_step_db = random.uniform(-35, 15);
         }
     }
 
@@ -127,16 +151,28 @@ private:
         }
         start_background(layer, library, random);
         layer.level.steady_db = random.uniform(-18, 0);
-        if (random.chance(0.2)) {  // Switched on or off
-            layer.level.steady_db = random.uniform(-5, 10);
-            layer.level.step_time_s = random.uniform(1, 10);
-            (random.chance(0.65) ? layer.level.before_step_db : layer.level.after_step_db) = -80;
-            layers_[0].level.steady_db = random.uniform(-15, 0);
+        if (random.chance(0.3)) plan_switch(layers_[0].level, layer.level, random);
+    }
+
+    /// The second layer comes on, goes off, or takes the first one's place.
+    static void plan_switch(Level& first, Level& second, Random& random) noexcept {
+        constexpr double off_db = -80;
+        const double time_s = random.uniform(1, 10);
+        second = {.steady_db = random.uniform(-5, 10), .step_time_s = time_s};
+        if (random.chance(0.5)) {
+            second.before_step_db = off_db;
+            first = {.steady_db = random.uniform(-20, 10),
+                     .step_time_s = time_s,
+                     .after_step_db = off_db};
+        } else {
+            (random.chance(0.65) ? second.before_step_db : second.after_step_db) = off_db;
+            first.steady_db = random.uniform(-15, 0);
         }
     }
 
     SoundSource talker_;
     Level talker_level_;
+    Fade fade_;
     std::array<Layer, 2> layers_;
     std::size_t layer_count_ = 1;
     std::int64_t frame_ = 0;

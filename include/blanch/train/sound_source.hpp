@@ -30,7 +30,7 @@ inline SplitDft::Part random_colour(double strength, Random& random) {
     const auto draw = [&](double low, double high) {
         return static_cast<float>(random.uniform(low, high));
     };
-    SplitDft::Part decibels = draw(-2 * strength, 1.5 * strength) * octaves;
+    SplitDft::Part decibels = draw(-2.2 * strength, 1.6 * strength) * octaves;
     for (int bump = 0; bump < 4; ++bump) {
         const float centre = draw(-3, 4);
         const float width = draw(0.2, 1.5);
