@@ -41,7 +41,7 @@ struct ParNmfPrewhitenerConfig {
 /// 3. `ArFitter` fits an autoregressive model to that PSD.
 /// 4. `WhiteningFilter` applies the model's A(z).
 ///
-/// `Whitener` has the life cycle: process, flush, reset, latency.
+/// Its life cycle is that of every processor: process, flush, reset, latency.
 ///
 /// A. E. Jaramillo, J. K. Nielsen, M. G. Christensen, "Adaptive pre-whitening based on parametric
 /// NMF".

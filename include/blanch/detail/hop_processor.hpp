@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "blanch/core/aligned_run.hpp"
 #include "blanch/detail/hop_ring.hpp"
@@ -20,7 +21,16 @@ struct FrameNoise {
     const Spectrum<T>& quick;
 };
 
-/// The life cycle of a processor that rewrites one channel, hop by hop, from a noise estimate.
+/// A stage that serves several channels, and may filter samples at once instead of hop by hop.
+template <class Stage, class T>
+concept LinkedStage = requires(Stage stage, std::size_t channel, std::span<T> samples) {
+    stage.rewrite(samples, channel);
+    stage.pass_at_once(samples, samples, channel);
+    { stage.is_immediate() } -> std::same_as<bool>;
+};
+
+/// The life cycle of a processor that rewrites audio, hop by hop, from the noise in its first
+/// channel.
 /// `Stage` is built from the framing, the estimator's delay in frames and a config. It has
 /// - `observe(frame)`, called for each frame from -1 on, the one that ends with the first hop;
 /// - `estimate(noise)`, called in turn for each frame that lies within the signal;
@@ -30,27 +40,32 @@ template <NoiseEstimator Estimator, class Stage>
 class HopProcessor {
 public:
     using Scalar = typename Estimator::Scalar;
+    using Input = std::span<const Scalar>;
+    using Output = std::span<Scalar>;
 
     /// The spans have the same length, any length, and may be the same span.
-    void process(std::span<const Scalar> in, std::span<Scalar> out) noexcept {
-        assert(in.size() == out.size());
+    void process(Input in, Output out) noexcept { process({&in, 1}, {&out, 1}); }
+
+    /// One span for each channel, all of the same length.
+    void process(std::span<const Input> in, std::span<const Output> out) noexcept {
         if (ended_) reset();
-        pass(in, out);
+        pass(in, out, in[0].size());
     }
 
     /// Ends the stream and gives its last `latency()` samples. The estimate stays readable;
     /// another flush gives zeros, and `process` starts a new stream.
-    void flush(std::span<Scalar> tail) noexcept {
-        std::ranges::fill(tail, Scalar(0));
+    void flush(Output tail) noexcept { flush({&tail, 1}); }
+
+    void flush(std::span<const Output> tails) noexcept {
+        for (const Output tail : tails) std::ranges::fill(tail, Scalar(0));
         if (std::exchange(ended_, true)) return;
-        tail = tail.first((std::min)(latency(), tail.size()));
-        pass(tail, tail);
+        pass(tails, tails, (std::min)(latency(), tails[0].size()));
     }
 
     void reset() noexcept {
         estimator_.reset();
         stft_.reset();
-        ring_.reset();
+        for (HopRing<Scalar>& ring : rings_) ring.reset();
         stage_.reset();
         ended_ = false;
         start();
@@ -58,7 +73,10 @@ public:
 
     /// In samples.
     [[nodiscard]] std::size_t latency() const noexcept {
-        return ring_.delay() + to_size(Stage::extra_hops * framing().hop_size);
+        if constexpr (is_linked) {
+            if (stage_.is_immediate()) return 0;
+        }
+        return rings_[0].delay() + to_size(Stage::extra_hops * framing().hop_size);
     }
 
     /// The newest frame's estimate, one-sided, in power per hertz.
@@ -74,16 +92,20 @@ public:
 
 protected:
     template <class Config>
-    HopProcessor(Estimator estimator, const Config& config)
+    HopProcessor(Estimator estimator, const Config& config, int channels = 1)
         : estimator_(checked(std::move(estimator), config)),
           delay_frames_(delay_frames_of(estimator_)),
           stft_(framing()),
-          ring_(framing().hop_size, 2 + delay_frames_),
+          rings_(to_size(channels), {framing().hop_size, 2 + delay_frames_}),
           stage_(framing(), delay_frames_, config) {
         start();
     }
 
+    [[nodiscard]] const Stage& stage() const noexcept { return stage_; }
+
 private:
+    static constexpr bool is_linked = LinkedStage<Stage, Scalar>;
+
     template <class Config>
     static Estimator checked(Estimator estimator, const Config& config) {
         Checks().also(config.problem(estimator.framing())).enforce();
@@ -92,16 +114,28 @@ private:
 
     // The empty ring supplies the zeros that frame -1 starts with.
     void start() noexcept {
-        stft_.process(ring_.oldest_hop(), [](const FrameAnalyzer<Scalar>& /*frame*/) {});
+        stft_.process(rings_[0].oldest_hop(), [](const FrameAnalyzer<Scalar>& /*frame*/) {});
         newest_ = -2;
         learnt_ = 0;
     }
 
-    void pass(std::span<const Scalar> in, std::span<Scalar> out) noexcept {
-        for (std::size_t done = 0; done < in.size();) {
-            const std::size_t count = (std::min)(in.size() - done, ring_.samples_until_hop());
-            stft_.process(ring_.exchange(in.subspan(done, count), out.subspan(done, count)),
-                          [this](const FrameAnalyzer<Scalar>& frame) { advance(frame); });
+    template <class Samples>
+    void pass(std::span<const Samples> in, std::span<const Output> out,
+              std::size_t length) noexcept {
+        assert(in.size() == rings_.size() && out.size() == rings_.size());
+        for (std::size_t done = 0; done < length;) {
+            const std::size_t count = (std::min)(length - done, rings_[0].samples_until_hop());
+            Input kept;
+            for (std::size_t channel = rings_.size(); channel-- > 0;) {
+                assert(in[channel].size() >= length && out[channel].size() >= length);
+                const Output block = out[channel].subspan(done, count);
+                kept = rings_[channel].exchange(in[channel].subspan(done, count), block);
+                if constexpr (is_linked) {
+                    if (stage_.is_immediate()) stage_.pass_at_once(kept, block, channel);
+                }
+            }
+            // The first channel's samples, from the ring, since `out` may have overwritten `in`.
+            stft_.process(kept, [this](const FrameAnalyzer<Scalar>& frame) { advance(frame); });
             done += count;
         }
     }
@@ -119,13 +153,19 @@ private:
         }
         if (due < 0) return;
         if (due < learnt_) stage_.estimate({estimator_.noise_psd(), quick_psd_of(estimator_)});
-        stage_.rewrite(ring_.oldest_hop());
+        if constexpr (is_linked) {
+            for (std::size_t channel = 0; channel < rings_.size(); ++channel) {
+                stage_.rewrite(rings_[channel].oldest_hop(), channel);
+            }
+        } else {
+            stage_.rewrite(rings_[0].oldest_hop());
+        }
     }
 
     Estimator estimator_;
     int delay_frames_;
     Stft<Scalar> stft_;
-    HopRing<Scalar> ring_;
+    std::vector<HopRing<Scalar>> rings_;
     Stage stage_;
     std::int64_t newest_ = 0;  // The last frame analysed
     std::int64_t learnt_ = 0;  // How many frames the estimator has had
