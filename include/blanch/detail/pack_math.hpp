@@ -51,10 +51,11 @@ BLANCH_INLINE Pack<T, Lanes> exp2(const Pack<T, Lanes>& x) noexcept {
     }();
     constexpr auto limit = static_cast<T>(std::numeric_limits<T>::max_exponent - 3);
     const P bounded = smaller(larger(x, -limit), limit);
-    // The mask changes nothing, but stops -ffast-math from cancelling the offset.
-    const Bits shifted = (bounded + rounding_offset<T>).template as<Bits>() & magnitude_mask<T>;
-    const P fraction = bounded - (shifted.template as<P>() - rounding_offset<T>);
-    const Bits scale = shifted << mantissa_bits<T>;
+    // The offset comes off as an integer: -ffast-math would cancel it as a float.
+    const Bits power = (bounded + rounding_offset<T>).template as<Bits>() -
+                       std::bit_cast<BitsOf<T>>(rounding_offset<T>);
+    const P fraction = bounded - power.template to<std::int32_t>().template to<T>();
+    const Bits scale = power << mantissa_bits<T>;
     return (polynomial(taylor, fraction).template as<Bits>() + scale).template as<P>();
 }
 

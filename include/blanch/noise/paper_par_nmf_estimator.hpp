@@ -101,7 +101,8 @@ private:
         T* psd = psd_.data();
         detail::for_each_pack<T>(nmf_.bins(), [=]<class P>(Index k) BLANCH_KERNEL {
             const P noise_part = larger(P::load(noise + k), PeriodogramGuard<T>::least_power);
-            const P noise_share = noise_part / (noise_part + P::load(speech + k));
+            // The bound stops -ffast-math from multiplying two powers, which would underflow.
+            const P noise_share = smaller(noise_part / (noise_part + P::load(speech + k)), T(1));
             (noise_share * (P::load(power + k) + P::load(speech + k))).store(psd + k);
         });
     }
