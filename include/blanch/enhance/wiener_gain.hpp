@@ -45,10 +45,10 @@ public:
     void reset() noexcept { last_speech_.fill(0); }
 
 private:
-    static constexpr T quick_share = T(0.15);  // Of the noise
-    static constexpr T last_speech_weight = T(0.3);
-    static constexpr T excess_weight = T(0.02);      // Of the power above the quick PSD
-    static constexpr T own_weight = T(0.5);          // Of a bin's first gain
+    static constexpr T quick_share = T(0.1);  // Of the noise
+    static constexpr T last_speech_weight = T(0.45);
+    static constexpr T excess_weight = T(0.03);      // Of the power above the quick PSD
+    static constexpr T own_weight = T(0.6);          // Of a bin's first gain
     static constexpr T neighbours_weight = T(0.25);  // Of the mean first gain around it
     static constexpr Index reach = 8;                // Of that mean, in bins
     static constexpr T hidden_power = T(0.6);        // Noise may have cancelled this much speech
