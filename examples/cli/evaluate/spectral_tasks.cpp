@@ -20,8 +20,8 @@ const Metric spectral_distance{"spectral_distance_db", "Spectral distance, dB"};
 /// An estimator that also compares each of its estimates with the truth, whoever drives it.
 class ScoredEstimator : public AnyEstimator {
 public:
-    ScoredEstimator(const Mixture& mixture, const Method& method)
-        : AnyEstimator(mixture.estimator(method)),
+    ScoredEstimator(const Mixture& mixture, AnyEstimator estimator)
+        : AnyEstimator(std::move(estimator)),
           truth_(mixture.framing, mixture.noise),
           errors_(mixture.framing) {}
 
@@ -60,15 +60,31 @@ Scores flatness_of(std::span<const float> noise, const Framing& framing) {
     return {single.mean(), averaged.mean()};
 }
 
-/// The noise alone goes through the mixture's filters, as a second, linked channel.
-Scores score_whitening(const Mixture& mixture, const Method& method, std::optional<int> order) {
-    if (method.name == "none") {
-        Scores scores = flatness_of(mixture.noise, mixture.framing);
-        scores.resize(4);
-        return scores;
+Scores score_method(const Mixture& mixture, const Method& method, std::optional<int> order) {
+    if (method.name != "none") {
+        return score_whitening(mixture, mixture.estimator(method),
+                               {.preset = method.preset, .order = order});
     }
-    Whitener whitener(ScoredEstimator(mixture, method),
-                      {.preset = method.preset, .order = order, .channels = 2});
+    Scores scores = flatness_of(mixture.noise, mixture.framing);
+    scores.resize(4);
+    return scores;
+}
+
+Scores score_estimate(const Mixture& mixture, const Method& method) {
+    if (method.name == "none") fail("--method none gives no noise estimate to evaluate");
+    NoiseStream stream(ScoredEstimator(mixture, mixture.estimator(method)));
+    const auto ignore = [](const NoiseFrame<float>&) {};
+    stream.process(mixture.noisy, ignore);
+    stream.flush(ignore);
+    return {stream.estimator().errors().distance_db(), stream.estimator().errors().log_error_db()};
+}
+
+}  // namespace
+
+// The noise alone goes through the mixture's filters, as a second, linked channel.
+Scores score_whitening(const Mixture& mixture, AnyEstimator estimator, WhitenerConfig config) {
+    config.channels = 2;
+    Whitener whitener(ScoredEstimator(mixture, std::move(estimator)), config);
     const std::size_t length = mixture.noisy.size();
     std::vector<float> buffer(2 * (length + whitener.latency()));
     const std::span<float> noisy = std::span(buffer).first(buffer.size() / 2);
@@ -83,17 +99,6 @@ Scores score_whitening(const Mixture& mixture, const Method& method, std::option
     return scores;
 }
 
-Scores score_estimate(const Mixture& mixture, const Method& method) {
-    if (method.name == "none") fail("--method none gives no noise estimate to evaluate");
-    NoiseStream stream(ScoredEstimator(mixture, method));
-    const auto ignore = [](const NoiseFrame<float>&) {};
-    stream.process(mixture.noisy, ignore);
-    stream.flush(ignore);
-    return {stream.estimator().errors().distance_db(), stream.estimator().errors().log_error_db()};
-}
-
-}  // namespace
-
 Task whiten_task(const EvaluateOptions& options) {
     return {.metrics = {{"flatness", "Flatness", 3},
                         {"averaged_flatness", "Flatness over 0.5 s", 3},
@@ -103,7 +108,7 @@ Task whiten_task(const EvaluateOptions& options) {
             .snrs_db = {-5, 0, 5, 10},
             .methods = {"none", "minstat", "imcra", "mmse", "parnmf", "oracle"},
             .score = [&options](const Mixture& mixture, const Method& method) {
-                return score_whitening(mixture, method, options.order);
+                return score_method(mixture, method, options.order);
             }};
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "blanch/whitener_config.hpp"
 #include "evaluate/mixture.hpp"
 #include "options.hpp"
 
@@ -37,6 +38,9 @@ struct Task {
                                                   std::size_t count, int rate_hz)>
         speech = speech_excerpts;
 };
+
+/// The scores of `whiten_task` for any estimator and whitener.
+Scores score_whitening(const Mixture& mixture, AnyEstimator estimator, WhitenerConfig config);
 
 // The options must outlive the task.
 Task whiten_task(const EvaluateOptions& options);

@@ -1,0 +1,112 @@
+// What each part of the default whitener contributes: its scores with one thing changed.
+
+#include <fmt/core.h>
+
+#include <exception>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "blanch/models/builtin_model.hpp"
+#include "blanch/noise/combined_estimator.hpp"
+#include "evaluate/task.hpp"
+#include "support/messages.hpp"
+#include "support/parallel.hpp"
+#include "support/recordings.hpp"
+
+namespace blanch::cli {
+namespace {
+
+using MakeEstimator = std::function<AnyEstimator(double rate_hz)>;
+
+struct Variant {
+    std::string name;
+    MakeEstimator make;
+    WhitenerConfig whitener{};
+};
+
+MakeEstimator method(const std::string& name, Preset preset = Preset::standard) {
+    return [=](double rate_hz) { return Method{name, preset, builtin_model()}.estimator(rate_hz); };
+}
+
+AnyEstimator without_nmf(double rate_hz) {
+    return AnyEstimator(CombinedEstimator<float, NoSeparator>(rate_hz, {}, builtin_model()));
+}
+
+struct WithoutQuickPsd : AnyEstimator {
+    [[nodiscard]] const Spectrum<float>& quick_psd() const noexcept { return noise_psd(); }
+};
+
+AnyEstimator without_quick_psd(double rate_hz) {
+    return AnyEstimator(WithoutQuickPsd{method("parnmf")(rate_hz)});
+}
+
+std::vector<Variant> variants() {
+    const MakeEstimator standard = method("parnmf");
+    return {{"The default", standard},
+            {"With the adaptive NMF in place of the parametric", method("adaptive-nmf")},
+            {"With that NMF, not adapting", method("fixed-nmf")},
+            {"Without NMF", without_nmf},
+            {"Without the combiner (the `paper` estimator)", method("parnmf", Preset::paper)},
+            {"Without the quick PSD", without_quick_psd},
+            {"With `zero_latency`", standard, {.zero_latency = true}},
+            {"Order 20", standard, {.order = 20}},
+            {"Order 30", standard, {.order = 30}},
+            {"Order 64", standard, {.order = 64}},
+            {"Floor at 30 dB", standard, {.floor_db = 30}},
+            {"Floor at 40 dB", standard, {.floor_db = 40}},
+            {"No floor", standard, {.floor_db = ArFitterConfig::no_floor_db}}};
+}
+
+std::vector<Mixture> mix(const std::vector<Scene>& scenes, int rate_hz,
+                         const std::vector<double>& snrs_db) {
+    std::vector<Mixture> mixtures;
+    for (std::size_t i = 0; i < scenes.size(); ++i) {
+        for (const double snr_db : snrs_db) mixtures.emplace_back(scenes[i], i, snr_db, rate_hz);
+    }
+    return mixtures;
+}
+
+/// Two cells of a row: the mean flatness and the mean log error.
+std::string cells(const Variant& variant, const std::vector<Mixture>& mixtures) {
+    std::vector<Scores> scores(mixtures.size());
+    parallel_for(mixtures.size(), [&](std::size_t i) {
+        scores[i] = score_whitening(mixtures[i], variant.make(mixtures[i].framing.sample_rate_hz),
+                                    variant.whitener);
+    });
+    const auto mean = [&](std::size_t metric) {
+        double total = 0;
+        for (const Scores& one : scores) total += one[metric].value();
+        return total / static_cast<double>(scores.size());
+    };
+    return fmt::format(" {:.3f} | {:.2f} |", mean(0), mean(2));
+}
+
+void compare(const std::string& speech, const std::string& noise) {
+    const auto scenes_at = [&](int rate_hz) {
+        const std::vector<std::string> noises = usable_noises({noise}, rate_hz);
+        return make_scenes(
+            noises, speech_excerpts(list_recordings({speech}), noises.size(), rate_hz), rate_hz);
+    };
+    const std::vector<Scene> narrow_scenes = scenes_at(8000);
+    const std::vector<Scene> wide_scenes = scenes_at(16000);
+    const std::vector<Mixture> narrow = mix(narrow_scenes, 8000, {-5, 0, 5, 10});
+    const std::vector<Mixture> wide = mix(wide_scenes, 16000, {0, 10, 20});
+    fmt::print("| | Flatness, 8 kHz | Log error, dB | Flatness, 16 kHz | Log error, dB |\n");
+    fmt::print("|---|---|---|---|---|\n");
+    for (const Variant& variant : variants()) {
+        fmt::print("| {} |{}{}\n", variant.name, cells(variant, narrow), cells(variant, wide));
+    }
+}
+
+}  // namespace
+}  // namespace blanch::cli
+
+int main(int argc, char** argv) try {
+    if (argc != 3) blanch::fail("usage: compare_parts SPEECH NOISE");
+    blanch::cli::compare(argv[1], argv[2]);
+    return 0;
+} catch (const std::exception& error) {
+    blanch::cli::print_error(error.what());
+    return 1;
+}
