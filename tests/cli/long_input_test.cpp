@@ -8,7 +8,8 @@ namespace blanch::test {
 namespace {
 
 /// The peak memory of a command after each of two lengths of 8 kHz stereo from a pipe.
-std::pair<long, long> peaks_after(const std::string& line, int short_s, int long_s) {
+[[maybe_unused]] std::pair<long, long> peaks_after(const std::string& line, int short_s,
+                                                   int long_s) {
     const std::string second = random_bytes(32000);
     Process process("exec " + line + " >/dev/null");
     bool running = process.feed(au_header(8000, 2));
