@@ -60,7 +60,8 @@ void evaluate_quietly(int seconds) {
     const int screen = dup(STDOUT_FILENO);
     const int tables = creat(scratch("tables.txt").c_str(), 0600);
     dup2(tables, STDOUT_FILENO);
-    cli::run_evaluate({.task = "whiten", .speech = {recording(seconds)}, .noise = noises, .methods = {"parnmf"}});
+    cli::run_evaluate(
+        {.task = "whiten", .speech = {recording(seconds)}, .noise = noises, .methods = {"parnmf"}});
     dup2(screen, STDOUT_FILENO);
     close(tables);
     close(screen);
@@ -121,9 +122,12 @@ const Area command_area([] {
         Enhancer(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = rate_hz})).process(in, out);
     });
     add_command("pitch", [](int seconds) { cli::run_pitch({files(seconds, ".csv")}); });
-    add_command("train", [](int seconds) {
-        cli::run_train({.output = scratch("model.json"), .noise = {recording(seconds)}});
-    }, 10);
+    add_command(
+        "train",
+        [](int seconds) {
+            cli::run_train({.output = scratch("model.json"), .noise = {recording(seconds)}});
+        },
+        10);
     add_command("evaluate", evaluate_quietly);
 });
 
