@@ -73,3 +73,11 @@ if(TARGET blanch_lv2)
     BLANCH_COMMAND_DIR="$<TARGET_FILE_DIR:blanch_command>"
     BLANCH_LV2_FILE="$<TARGET_FILE:blanch_lv2>")
 endif()
+
+# The fuzzers are built by hand, with Clang. This puts them where clang-tidy and editors find them.
+if(TARGET blanch_cli)
+  add_library(fuzzer_sources OBJECT EXCLUDE_FROM_ALL
+              models/fuzz_model_file.cpp pitch/fuzz_reference.cpp)
+  blanch_program(fuzzer_sources)
+  target_link_libraries(fuzzer_sources PRIVATE blanch_cli nlohmann_json::nlohmann_json)
+endif()
