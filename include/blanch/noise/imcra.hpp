@@ -172,7 +172,8 @@ private:
                                           larger(T(1.5) - T(0.5) * excess, T(0)), T(0));
             const P presence = Snr::decision_directed(power, P::load(noise + k), last_clean, weight)
                                    .presence(absence);
-            const P step = (T(1) - keep) * (T(1) - presence);
+            // The approximate division of -ffast-math can take a probability past one.
+            const P step = (T(1) - keep) * larger(T(1) - presence, T(0));
             const P mean = multiply_add(step, power, (T(1) - step) * P::load(average + k));
             const P unbiased = mean * average_bias;
             mean.store(average + k);
