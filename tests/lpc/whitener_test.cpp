@@ -51,7 +51,7 @@ TYPED_TEST(WhitenerTest, FiltersEachFrameWithItsOwnModelUnderAHannWindow) {
         constexpr int last_whole_frame = 13;
         const ArModel& model = fitter.fit(psds.col(std::clamp(frame, 0, last_whole_frame)));
         double total = 0;
-        for (int i = 0; i <= std::min(at, model.order()); ++i) {
+        for (int i = 0; i <= model.order(); ++i) {
             total += model.coefficients[i] * noise[detail::to_size(at - i)];
         }
         return total * window_value(Window::hann, at - 128 * frame, 256);
@@ -59,11 +59,21 @@ TYPED_TEST(WhitenerTest, FiltersEachFrameWithItsOwnModelUnderAHannWindow) {
     on_every_instruction_set([&] {
         Whitener whitener{MmseTracker<T>(framing)};
         const auto white = run_aligned(whitener, noise);
-        for (int at = 0; at < 2000; ++at) {
+        for (int at = 30; at < 2000; ++at) {
             ASSERT_NEAR(white[detail::to_size(at)],
                         filtered(at / 128, at) + filtered(at / 128 - 1, at), 1e-4);
         }
     });
+}
+
+TYPED_TEST(WhitenerTest, ARecordingThatStartsInRumbleOpensWithoutAClick) {
+    using T = TypeParam;
+    const auto rumble = coloured_noise<T>(20'000, 1, 1, -1.9, 0.905);
+    for (const std::size_t start : {1000U, 2000U, 3000U}) {
+        Whitener whitener{MmseTracker<T>(Framing::for_rate(48000))};
+        const auto white = run_aligned(whitener, std::span(rumble).subspan(start));
+        for (std::size_t i = 0; i < 100; ++i) ASSERT_NEAR(white[i], 0, 5) << start << " + " << i;
+    }
 }
 
 TYPED_TEST(WhitenerTest, ALateEstimatorOnlyAddsLatency) {

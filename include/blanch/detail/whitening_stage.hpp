@@ -3,7 +3,6 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "blanch/detail/hop_processor.hpp"
@@ -31,16 +30,18 @@ public:
         const ArModel& fitted = fitter_.fit(is_immediate() ? noise.steady : noise.quick);
         const bool normalise = config_.unit_noise && fitted.variance > 0;
         const double gain = normalise ? 1 / std::sqrt(fitted.variance) : 1;
-        // Only the first frame covers the first hop, so there is nothing to fade from.
-        const bool at_start = !std::exchange(has_filter_, true) && !is_immediate();
-        for (WhiteningFilter<T>& filter : filters_) {
-            filter.fade_to(fitted, gain);
-            if (at_start) filter.finish_fade();
-        }
+        for (WhiteningFilter<T>& filter : filters_) filter.fade_to(fitted, gain);
     }
 
     void rewrite(std::span<T> hop, std::size_t channel) noexcept {
-        if (!is_immediate()) filters_[channel].process(hop, hop);
+        if (is_immediate()) return;
+        WhiteningFilter<T>& filter = filters_[channel];
+        if (channel == started_channels_) {
+            filter.finish_fade();  // Only the first frame covers the first hop.
+            filter.start_before(hop, model());
+            ++started_channels_;
+        }
+        filter.process(hop, hop);
     }
 
     void pass_at_once(std::span<const T> in, std::span<T> out, std::size_t channel) noexcept {
@@ -50,7 +51,7 @@ public:
     void reset() noexcept {
         fitter_.reset();
         for (WhiteningFilter<T>& filter : filters_) filter.reset();
-        has_filter_ = false;
+        started_channels_ = 0;
     }
 
     [[nodiscard]] bool is_immediate() const noexcept { return config_.zero_latency; }
@@ -67,7 +68,7 @@ private:
     WhitenerConfig config_;
     ArFitter<T> fitter_;
     std::vector<WhiteningFilter<T>> filters_;
-    bool has_filter_ = false;
+    std::size_t started_channels_ = 0;
 };
 
 }  // namespace blanch::detail

@@ -58,6 +58,22 @@ public:
     /// Skips the rest of the fade.
     void finish_fade() noexcept { faded_ = fade_samples_; }
 
+    /// Fills the history by predicting `upcoming` backwards with the model. From a history of
+    /// zeros, a recording that starts in the middle of a rumble would open with a click.
+    void start_before(std::span<const T> upcoming, const ArModel& model) noexcept {
+        std::ranges::fill(input_, T(0));
+        const std::size_t known = (std::min)({upcoming.size(), order_, fade_samples_});
+        detail::copy_sanitized(upcoming.first(known), &input_[order_]);
+        const std::size_t taps = (std::min)(known, detail::to_size(model.order()));
+        for (std::size_t at = order_; at-- > 0;) {
+            double predicted = 0;
+            for (std::size_t i = 1; i <= taps; ++i) {
+                predicted -= model.coefficients[detail::to_index(i)] * input_[at + i];
+            }
+            input_[at] = static_cast<T>(predicted);
+        }
+    }
+
     /// The spans have the same length and may be the same. Invalid samples count as zero.
     void process(std::span<const T> in, std::span<T> out) noexcept {
         const detail::ScopedFlushDenormals no_denormals;
