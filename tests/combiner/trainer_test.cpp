@@ -2,6 +2,7 @@
 
 #include "blanch/models/builtin_model.hpp"
 #include "blanch/train/combiner_trainer.hpp"
+#include "support/failure.hpp"
 #include "support/signals.hpp"
 
 namespace blanch::test {
@@ -30,8 +31,7 @@ TEST(CombinerTrainer, RefusesTooLittleData) {
     CombinerTrainer trainer;
     trainer.add_speech(syllables<float>(80'000, 16000));
     for (int i = 0; i < 3; ++i) trainer.add_noise(std::vector<float>(40'000));
-    EXPECT_THAT([&] { trainer.train(*builtin_model()); },
-                testing::ThrowsMessage<Error>(testing::HasSubstr("too little data")));
+    EXPECT_FAILS_WITH(trainer.train(*builtin_model()), "too little data");
 }
 
 }  // namespace blanch::test

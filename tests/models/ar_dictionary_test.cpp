@@ -3,7 +3,7 @@
 #include <complex>
 
 #include "blanch/lpc/lsf.hpp"
-#include "models/failure.hpp"
+#include "support/failure.hpp"
 #include "support/golden.hpp"
 #include "support/instruction_sets.hpp"
 

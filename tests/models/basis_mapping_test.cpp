@@ -1,7 +1,7 @@
 #include "blanch/models/basis_mapping.hpp"
 
 #include "blanch/models/builtin_model.hpp"
-#include "models/failure.hpp"
+#include "support/failure.hpp"
 #include "support/golden.hpp"
 
 namespace blanch::test {

@@ -1,9 +1,9 @@
 #include "blanch/noise/block_nmf_estimator.hpp"
 
 #include "blanch/noise_stream.hpp"
-#include "models/failure.hpp"
 #include "models/small_model.hpp"
 #include "support/allocations.hpp"
+#include "support/failure.hpp"
 #include "support/signals.hpp"
 
 namespace blanch::test {

@@ -1,7 +1,7 @@
 #include "blanch/train/lbg.hpp"
 
 #include "blanch/core/random.hpp"
-#include "models/failure.hpp"
+#include "support/failure.hpp"
 
 namespace blanch::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "blanch/core/random.hpp"
-#include "models/failure.hpp"
+#include "support/failure.hpp"
 #include "support/golden.hpp"
 
 namespace blanch::test {

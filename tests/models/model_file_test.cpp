@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "blanch/core/random.hpp"
-#include "models/failure.hpp"
 #include "models/small_model.hpp"
+#include "support/failure.hpp"
 
 namespace blanch::test {
 namespace {

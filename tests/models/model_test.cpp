@@ -1,6 +1,6 @@
 #include "blanch/models/builtin_model.hpp"
-#include "models/failure.hpp"
 #include "models/small_model.hpp"
+#include "support/failure.hpp"
 
 namespace blanch::test {
 namespace {

@@ -1,8 +1,8 @@
 #include "blanch/lpc/ar_dictionary.hpp"
 #include "blanch/train/frame_sampler.hpp"
 #include "blanch/train/model_trainer.hpp"
-#include "models/failure.hpp"
 #include "models/small_model.hpp"
+#include "support/failure.hpp"
 #include "support/signals.hpp"
 
 namespace blanch::test {

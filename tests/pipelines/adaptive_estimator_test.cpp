@@ -3,6 +3,7 @@
 #include "blanch/adaptive_nmf_noise_estimator.hpp"
 #include "blanch/whitener.hpp"
 #include "support/allocations.hpp"
+#include "support/failure.hpp"
 #include "support/signals.hpp"
 
 namespace blanch::test {
@@ -132,8 +133,7 @@ TEST(AdaptiveBasis, APauseMayLieAnywhereInAWholeSignalButNotBeyondIt) {
         config.pause = Pause{6, 6.5};
         EXPECT_NE(estimate_noise<float>(noise, config).psd.col(5), unnamed.col(5));
         config.pause = Pause{8, 9};
-        EXPECT_THAT([&] { estimate_noise<float>(noise, config); },
-                    testing::ThrowsMessage<Error>(testing::HasSubstr("after the end")));
+        EXPECT_FAILS_WITH(estimate_noise<float>(noise, config), "after the end");
         EXPECT_FALSE(AdaptiveNmfNoiseEstimator<float>(config).adapt_to(std::vector<float>(4000)));
     }
 }
