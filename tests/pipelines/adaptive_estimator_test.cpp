@@ -125,6 +125,22 @@ TEST(AdaptiveBasis, AnAdaptedOneExplainsItsNoiseBetterFromTheStart) {
               0.5 * share_taken_for_speech(*builtin_model()));
 }
 
+/// The built-in model, with one of its bases cut off at half of `rate_hz`.
+std::shared_ptr<const Model> model_with_narrow(Basis Model::*which, double rate_hz) {
+    auto model = std::make_shared<Model>(*builtin_model());
+    Basis& basis = (*model).*which;
+    basis = {rate_hz, basis.atoms.topRows(std::lround(rate_hz / 2 / basis.bin_width_hz()) + 1)};
+    return model;
+}
+
+TEST(AdaptiveBasis, DoesNotDriftAboveANarrowerSpeechBasis) {
+    AdaptiveNmfNoiseEstimator<float> estimator(
+        {.sample_rate_hz = 16000, .model = model_with_narrow(&Model::speech_basis, 8000)});
+    estimator.run(coloured_noise<float>(480'000));
+    const Matrix<float> atoms = estimator.adapted_model()->noise_basis.atoms;
+    EXPECT_GT(atoms.topRows(128).sum(), 0.5 * atoms.sum());
+}
+
 TEST(AdaptiveBasis, APauseMayLieAnywhereInAWholeSignalButNotBeyondIt) {
     const auto noise = coloured_noise<float>(56'000);
     for (const Preset preset : {Preset::standard, Preset::paper}) {

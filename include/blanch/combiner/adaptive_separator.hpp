@@ -20,7 +20,7 @@ public:
         : framing_(framing),
           adapt_(adapt),
           trained_(map_basis<float>(model.noise_basis, framing)),
-          trained_bands_(bands::pool_atoms(trained_)),
+          trained_bands_(pool_shared_band(model.speech_basis)),
           nmf_(bands::pool_atoms(map_basis<float>(model.speech_basis, framing)), trained_bands_),
           atoms_(detail::to_size(trained_.cols())),
           votes_(atoms_.size()),
@@ -82,6 +82,14 @@ private:
     /// An atom's present shape counts as much as this many frames that it explains alone.
     static constexpr float inertia_frames = 8;
     static constexpr float least_value = 1e-7F;
+
+    // Above the speech basis nothing is split, so every vote there would raise an atom, until it
+    // had nothing left below.
+    [[nodiscard]] Matrix<float> pool_shared_band(const Basis& speech) const {
+        detail::Checks().also(detail::within("basis", speech.problem())).enforce();
+        const Index speech_bins = bins_in_band(framing_, speech.sample_rate_hz);
+        return bands::pool_atoms(trained_.topRows((std::min)(trained_.rows(), speech_bins)));
+    }
 
     // Sums the numerator and the denominator of Lee and Seung's basis update, with every frame
     // weighing the same whatever its level.
