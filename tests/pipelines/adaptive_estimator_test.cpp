@@ -141,6 +141,17 @@ TEST(AdaptiveBasis, DoesNotDriftAboveANarrowerSpeechBasis) {
     EXPECT_GT(atoms.topRows(128).sum(), 0.5 * atoms.sum());
 }
 
+TEST(AdaptiveBasis, TheNarrowestOneStaysValidAtAnyRate) {
+    const auto model = model_with_narrow(&Model::noise_basis, limits::min_basis_rate_hz);
+    for (const double rate_hz : {8000, 11025, 44100}) {
+        for (const Preset preset : {Preset::standard, Preset::paper}) {
+            AdaptiveNmfNoiseEstimator<float> estimator({rate_hz, preset, model});
+            EXPECT_TRUE(estimator.adapt_to(coloured_noise<float>(8000)));
+            EXPECT_EQ(estimator.adapted_model()->problem(), std::nullopt) << rate_hz;
+        }
+    }
+}
+
 TEST(AdaptiveBasis, APauseMayLieAnywhereInAWholeSignalButNotBeyondIt) {
     const auto noise = coloured_noise<float>(56'000);
     for (const Preset preset : {Preset::standard, Preset::paper}) {

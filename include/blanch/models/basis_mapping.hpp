@@ -45,7 +45,8 @@ template <Sample T>
 Basis basis_from_atoms(const Matrix<T>& atoms, const Framing& framing) {
     const auto share =
         static_cast<double>(atoms.rows() - 1) / static_cast<double>(framing.bins() - 1);
-    return {.sample_rate_hz = share * framing.sample_rate_hz,
+    // The narrowest basis may end on a bin just below its own band's edge.
+    return {.sample_rate_hz = (std::max)(share * framing.sample_rate_hz, limits::min_basis_rate_hz),
             .atoms = atoms.template cast<float>()};
 }
 
