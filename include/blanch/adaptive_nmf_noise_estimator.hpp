@@ -62,7 +62,7 @@ public:
 
     /// The model with the noise basis as it now stands, to save and start from next time.
     [[nodiscard]] std::shared_ptr<const Model> adapted_model() const {
-        auto model = std::make_shared<Model>(*model_of(config_));
+        auto model = std::make_shared<Model>(*detail::or_builtin(config_.model));
         const auto* paper = this->estimator().paper();
         model->noise_basis = paper != nullptr
                                  ? paper->noise_basis()
@@ -74,14 +74,10 @@ private:
     using Method = detail::AdaptiveNmfMethod<T>;
     using Stream = NoiseStream<Method>;
 
-    static std::shared_ptr<const Model> model_of(const AdaptiveNmfConfig& config) {
-        return config.model ? config.model : builtin_model();
-    }
-
     static Method choose(const AdaptiveNmfConfig& config) {
         if (config.preset == Preset::paper) return Method(BlockNmfEstimator<T>(config.block()));
         const double rate_hz = config.sample_rate_hz;
-        const std::shared_ptr<const Model> model = model_of(config);
+        const std::shared_ptr<const Model> model = detail::or_builtin(config.model);
         return Method(CombinedEstimator<T, AdaptiveSeparator>(
             rate_hz, {*model, Framing::for_rate(rate_hz), config.adapt}, model));
     }

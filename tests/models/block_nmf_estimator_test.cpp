@@ -107,8 +107,7 @@ TEST(BlockNmfEstimator, ReadsWhiteNoiseAboveItsBandAtEveryRate) {
 
 TEST(BlockNmfEstimator, ALatePauseServesEarlierBlocksOnlyIfGivenAhead) {
     const auto signal = noisy_speech<float>(8, 6.4);
-    BlockNmfEstimator<float> estimator(
-        {.sample_rate_hz = 8000, .pause_start_s = 6.4, .pause_end_s = 6.9});
+    BlockNmfEstimator<float> estimator({.sample_rate_hz = 8000, .pause = {6.4, 6.9}});
     ASSERT_TRUE(estimator.needs_pause_ahead());
     const Matrix<float> fixed = block_estimate({.sample_rate_hz = 8000, .adapt = false}, signal);
     const Matrix<float> streamed = block_estimate(estimator, signal);
@@ -123,7 +122,7 @@ TEST(BlockNmfEstimator, ALatePauseServesEarlierBlocksOnlyIfGivenAhead) {
 TEST(BlockNmfEstimator, NeedsThePauseAheadOnlyIfItEndsAfterTheFirstBlock) {
     const auto needs = [](double end_s, bool adapt) {
         return BlockNmfEstimator<float>(
-                   {.sample_rate_hz = 8000, .adapt = adapt, .pause_end_s = end_s})
+                   {.sample_rate_hz = 8000, .adapt = adapt, .pause = {.end_s = end_s}})
             .needs_pause_ahead();
     };
     EXPECT_FALSE(needs(4.83, true));
@@ -179,9 +178,10 @@ TEST(BlockNmfEstimator, TakesACoarseBasisOfAnotherRateWithAZeroAtom) {
 
 TEST(BlockNmfEstimator, RefusesABadPauseOrModel) {
     using Estimator = BlockNmfEstimator<float>;
-    EXPECT_FAILS_WITH(Estimator({.sample_rate_hz = 8000, .pause_start_s = -1}),
-                      "pause_start_s is -1");
-    EXPECT_FAILS_WITH(Estimator({.sample_rate_hz = 8000, .pause_start_s = 1}), "at least 0.05 s");
+    EXPECT_FAILS_WITH(Estimator({.sample_rate_hz = 8000, .pause = {.start_s = -1}}),
+                      "pause.start_s is -1");
+    EXPECT_FAILS_WITH(Estimator({.sample_rate_hz = 8000, .pause = {.start_s = 1}}),
+                      "at least 0.05 s");
     EXPECT_FAILS_WITH(Estimator({.sample_rate_hz = 8000, .model = std::make_shared<const Model>()}),
                       "model: ");
 }

@@ -35,4 +35,17 @@ inline std::shared_ptr<const Model> builtin_model() {
     return model;
 }
 
+namespace detail {
+
+// In a configuration, an empty model stands for the built-in one.
+
+inline std::shared_ptr<const Model> or_builtin(const std::shared_ptr<const Model>& model) {
+    return model ? model : builtin_model();
+}
+
+inline Problem model_problem(const std::shared_ptr<const Model>& model) {
+    return model ? within("model", model->problem()) : std::nullopt;
+}
+
+}  // namespace detail
 }  // namespace blanch

@@ -7,12 +7,6 @@
 
 namespace blanch {
 
-/// A stretch of a signal with noise alone.
-struct Pause {
-    double start_s = 0;
-    double end_s = 0.5;
-};
-
 struct AdaptiveNmfConfig {
     double sample_rate_hz = 0;
     Preset preset = Preset::standard;
@@ -25,8 +19,7 @@ struct AdaptiveNmfConfig {
     std::optional<Pause> pause = std::nullopt;
 
     [[nodiscard]] BlockNmfConfig block() const {
-        const Pause named = pause.value_or(Pause{});
-        return {sample_rate_hz, model, adapt, named.start_s, named.end_s};
+        return {sample_rate_hz, model, adapt, pause.value_or(Pause{})};
     }
 
     [[nodiscard]] Problem problem() const { return block().problem(); }

@@ -11,6 +11,7 @@
 #include "blanch/models/builtin_model.hpp"
 #include "blanch/nmf/basis_adapter.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
+#include "blanch/noise/pause.hpp"
 #include "blanch/spectral/stft.hpp"
 
 namespace blanch {
@@ -21,22 +22,14 @@ struct BlockNmfConfig {
     std::shared_ptr<const Model> model{};
     /// False keeps the trained basis: the paper's "conventional" method.
     bool adapt = true;
-    /// A stretch of the signal with noise alone. Its first 300 frames (4.8 s) are used.
-    double pause_start_s = 0;
-    double pause_end_s = 0.5;
+    /// Its first 300 frames (4.8 s) are used.
+    Pause pause{};
 
     [[nodiscard]] Problem problem() const {
-        // A shorter pause may not hold a whole frame.
-        constexpr double shortest_pause_s = 0.0499;
-        constexpr double latest_s = 1e7;
         return detail::Checks()
             .also(Framing::rate_problem(sample_rate_hz))
-            .range("pause_start_s", pause_start_s, 0, latest_s)
-            .range("pause_end_s", pause_end_s, 0, latest_s)
-            .that(pause_end_s - pause_start_s >= shortest_pause_s,
-                  "the pause from " + detail::to_text(pause_start_s) + " to " +
-                      detail::to_text(pause_end_s) + " s must last at least 0.05 s")
-            .also(model ? detail::within("model", model->problem()) : std::nullopt)
+            .also(pause.problem())
+            .also(detail::model_problem(model))
             .problem();
     }
 };
@@ -59,7 +52,7 @@ public:
         : config_(detail::validated(config)),
           framing_(Framing::for_rate(config.sample_rate_hz)),
           guard_(framing_.bins()),
-          adapter_((config.model ? config.model : builtin_model())->noise_basis, framing_,
+          adapter_(detail::or_builtin(config.model)->noise_basis, framing_,
                    {.max_frames = block_frames}),
           separator_(band(), adapter_.atoms().cols(), speech_atoms, block_frames),
           tracker_(framing_),
@@ -69,7 +62,7 @@ public:
     /// True if the pause ends after the first block. The blocks before it then get the trained
     /// basis, unless `adapt_to` has been given the pause ahead of the stream.
     [[nodiscard]] bool needs_pause_ahead() const noexcept {
-        return config_.adapt && frame_end(block_frames) <= sample_at(config_.pause_end_s);
+        return config_.adapt && frame_end(block_frames) <= sample_at(config_.pause.end_s);
     }
 
     /// Starts a new stream whose basis is adapted to these samples of noise, in place of the
@@ -129,8 +122,8 @@ private:
     }
 
     [[nodiscard]] bool is_in_pause() const noexcept {
-        return frame_ * framing_.hop_size >= sample_at(config_.pause_start_s) &&
-               frame_end(frame_) <= sample_at(config_.pause_end_s);
+        return frame_ * framing_.hop_size >= sample_at(config_.pause.start_s) &&
+               frame_end(frame_) <= sample_at(config_.pause.end_s);
     }
 
     void collect(const Spectrum<T>& periodogram) noexcept {

@@ -19,7 +19,7 @@ struct ParNmfConfig {
     [[nodiscard]] Problem problem() const {
         return detail::Checks()
             .also(Framing::rate_problem(sample_rate_hz))
-            .also(model ? detail::within("model", model->problem()) : std::nullopt)
+            .also(detail::model_problem(model))
             .problem();
     }
 };
@@ -38,7 +38,7 @@ private:
     static Method choose(const ParNmfConfig& config) {
         const double rate_hz = config.sample_rate_hz;
         const Framing framing = Framing::for_rate(rate_hz);
-        const std::shared_ptr<const Model> model = config.model ? config.model : builtin_model();
+        const std::shared_ptr<const Model> model = detail::or_builtin(config.model);
         if (config.preset == Preset::paper) {
             return Method(PaperParNmfEstimator<T>(framing, model->codebooks_for(rate_hz)));
         }
