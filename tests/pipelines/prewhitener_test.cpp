@@ -172,6 +172,18 @@ TYPED_TEST(Prewhitener, LinkedChannelsShareTheFirstOnesFilter) {
     });
 }
 
+#ifdef NDEBUG
+TEST(PrewhitenerMisuse, SpansThatDoNotFitGiveSilence) {
+    const auto noise = white_noise<float>(4000);
+    ParNmfPrewhitener<float> stereo({.sample_rate_hz = 8000, .channels = 2});
+    EXPECT_EQ(run_aligned(stereo, noise), std::vector<float>(4000));
+
+    std::vector<float> too_short(1000, 1);
+    ParNmfPrewhitener<float>({.sample_rate_hz = 8000}).process(noise, too_short);
+    EXPECT_EQ(too_short, std::vector<float>(1000));
+}
+#endif
+
 TEST(PrewhitenerFloor, AnEmptyBandIsNotRaisedToHiss) {
     // Noise below 4 kHz in a 48 kHz file, over the rounding noise of 16 bits.
     RealFft<double> fft(1 << 17);

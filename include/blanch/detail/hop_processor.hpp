@@ -46,8 +46,10 @@ public:
     /// The spans have the same length, any length, and may be the same span.
     void process(Input in, Output out) noexcept { process({&in, 1}, {&out, 1}); }
 
-    /// One span for each channel, all of the same length.
+    /// One span for each channel, all of the same length. Anything else, such as interleaved
+    /// channels in one span, fails an assertion; without assertions it gives silence.
     void process(std::span<const Input> in, std::span<const Output> out) noexcept {
+        if (!fits(in, out)) return silence(out);
         if (ended_) reset();
         pass(in, out, in[0].size());
     }
@@ -57,8 +59,8 @@ public:
     void flush(Output tail) noexcept { flush({&tail, 1}); }
 
     void flush(std::span<const Output> tails) noexcept {
-        for (const Output tail : tails) std::ranges::fill(tail, Scalar(0));
-        if (std::exchange(ended_, true)) return;
+        silence(tails);
+        if (!fits(tails, tails) || std::exchange(ended_, true)) return;
         pass(tails, tails, (std::min)(latency(), tails[0].size()));
     }
 
@@ -120,14 +122,27 @@ private:
     }
 
     template <class Samples>
+    [[nodiscard]] bool fits(std::span<const Samples> in,
+                            std::span<const Output> out) const noexcept {
+        bool spans_fit = in.size() == rings_.size() && out.size() == rings_.size();
+        for (std::size_t channel = 0; spans_fit && channel < in.size(); ++channel) {
+            spans_fit = (std::min)(in[channel].size(), out[channel].size()) >= in[0].size();
+        }
+        assert(spans_fit);
+        return spans_fit;
+    }
+
+    static void silence(std::span<const Output> channels) noexcept {
+        for (const Output samples : channels) std::ranges::fill(samples, Scalar(0));
+    }
+
+    template <class Samples>
     void pass(std::span<const Samples> in, std::span<const Output> out,
               std::size_t length) noexcept {
-        assert(in.size() == rings_.size() && out.size() == rings_.size());
         for (std::size_t done = 0; done < length;) {
             const std::size_t count = (std::min)(length - done, rings_[0].samples_until_hop());
             Input kept;
             for (std::size_t channel = rings_.size(); channel-- > 0;) {
-                assert(in[channel].size() >= length && out[channel].size() >= length);
                 const Output block = out[channel].subspan(done, count);
                 kept = rings_[channel].exchange(in[channel].subspan(done, count), block);
                 if constexpr (is_linked) {
