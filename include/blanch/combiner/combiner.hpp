@@ -5,6 +5,8 @@
 
 #include "blanch/combiner/bin_rule.hpp"
 #include "blanch/combiner/features.hpp"
+#include "blanch/core/error.hpp"
+#include "blanch/core/limits.hpp"
 
 namespace blanch {
 
@@ -15,7 +17,11 @@ namespace blanch {
 class Combiner {
 public:
     /// For periodograms of `bins` bins, each about 31 Hz wide, that come every 16 ms.
-    explicit Combiner(Index bins) : features_(bands::within(bins)), table_(network::row::count) {}
+    explicit Combiner(Index bins) : features_(bands::within(bins)), table_(network::row::count) {
+        detail::Checks()
+            .range("bins", bins, bands::covered_bins / 2 + 1, limits::max_frame_size / 2 + 1)
+            .enforce();
+    }
 
     /// Every bin must be positive.
     template <Sample T>

@@ -59,6 +59,7 @@ public:
             .that(!training_.speech.empty() && !held_out_.empty(),
                   "too little data for the combiner: it needs speech and three recordings of "
                   "noise, each of a second or more")
+            .also(detail::within("model", model.problem()))
             .enforce();
         Random random(config_.seed);
         training_.synthesise(random);

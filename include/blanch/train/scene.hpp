@@ -17,8 +17,9 @@ struct SoundLibrary {
     std::vector<Recording> artificial;
     std::vector<Recording> hiss;
 
-    /// Makes the last three kinds.
+    /// Makes the last three kinds anew.
     void synthesise(Random& random) {
+        for (auto* shelf : {&babble, &artificial, &hiss}) shelf->clear();
         for (int i = 0; i < 24; ++i) {
             babble.push_back(normalised(synthetic::babble(speech, random)));
             const std::array makers{hum, notes, clatter};
