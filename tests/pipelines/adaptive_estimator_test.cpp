@@ -66,6 +66,14 @@ TYPED_TEST(AdaptiveEstimator, RecoversWithinThreeSecondsFromAChangeUnderSpeech) 
     }
 }
 
+TYPED_TEST(AdaptiveEstimator, DoesNotTakeCleanSpeechForNoise) {
+    using T = TypeParam;
+    const auto speech = mixed(syllables<T>(160'000, 16000), white_noise<T>(160'000), 1e-3);
+    const double power = spectrogram<T>(speech, Framing::for_rate(16000)).mean();
+    const Matrix<T> psd = estimate_noise<T>(speech, {.sample_rate_hz = 16000}).psd;
+    EXPECT_LT(decibels(psd.rightCols(500).mean() / power), -20);
+}
+
 TYPED_TEST(AdaptiveEstimator, ReportsEachFrameOnceAndInTime) {
     using T = TypeParam;
     const auto noise = coloured_noise<T>(60'000);
