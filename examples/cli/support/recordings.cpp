@@ -4,7 +4,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "blanch/core/limits.hpp"
+#include "blanch/detail/sanitize.hpp"
 #include "support/audio_format.hpp"
 #include "support/audio_reader.hpp"
 #include "support/messages.hpp"
@@ -56,12 +56,9 @@ void stream_recording(const std::string& path, int rate_hz,
     bool wanted = true;
     while (wanted && reader.read() > 0) {
         // The resampler would spread an invalid sample over its neighbours.
-        for (float& sample : reader.channel(0)) {
-            if (std::abs(static_cast<double>(sample)) <= limits::max_sample_magnitude) continue;
-            sample = 0;
-            ++invalid_samples;
-        }
-        wanted = on_block(resampler.process(reader.channel(0)));
+        const std::span<float> block = reader.channel(0);
+        invalid_samples += detail::copy_sanitized<float>(block, block.data());
+        wanted = on_block(resampler.process(block));
     }
     if (wanted) on_block(resampler.flush());
     reader.warn_of_damage(invalid_samples);
