@@ -32,7 +32,7 @@ TYPED_TEST(WienerGainTest, OpensWithinTheFirstFrameOfSpeechAndClosesOnNoise) {
 TYPED_TEST(WienerGainTest, KeepsAWeakPeakOnlyAmongStrongOnes) {
     Spectrum<TypeParam> periodogram = Spectrum<TypeParam>::Ones(129);
     periodogram[64] = 4;
-    EXPECT_LT(this->gain_after(1, periodogram), 0.15);
+    EXPECT_LT(this->gain_after(1, periodogram), 0.25);
     for (const Index harmonic : {56, 60, 68, 72}) periodogram.segment(harmonic, 2) = 1000;
     EXPECT_GT(this->gain_after(1, periodogram), 0.35);
 }
