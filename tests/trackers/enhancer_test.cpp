@@ -220,6 +220,20 @@ TYPED_TEST(AnyEnhancer, RefusesANegativeLimit) {
                 testing::ThrowsMessage<Error>(testing::HasSubstr("max_attenuation_db is -3")));
 }
 
+TEST(WhitenedEnhancer, OpensWithoutABurstWhenABandIsEmpty) {
+    std::vector<double> signal = white_noise<double>(10'000, 1, 1e-5);
+    Random random(1);
+    for (int partial = 0; partial < 300; ++partial) {
+        const double step = random.uniform();  // Below a third of the band
+        double phase = random.uniform(0, 2 * std::numbers::pi);
+        for (double& sample : signal) sample += std::sin(phase += step);
+    }
+    WhitenedEnhancer enhancer{MmseTracker<double>(Framing::for_rate(48000))};
+    const auto silence = scaled(signal, 0);
+    EXPECT_LT(largest_difference(run_aligned(enhancer, signal), silence),
+              largest_difference(signal, silence));
+}
+
 TEST(Enhancer, DoesNotClickWhereAToneIsCutOff) {
     std::vector<float> tone(8077);
     for (std::size_t i = 0; i < tone.size(); ++i) tone[i] = std::cos(0.35F * static_cast<float>(i));

@@ -68,14 +68,14 @@ public:
     void rewrite(std::span<T> hop) noexcept {
         if (hops_ == 0) stft_.process(silence_, [](const FrameAnalyzer<T>& /*frame*/) {});
         copy_sanitized<T>(hop, hop.data());
-        filter(whitening_, fitter_.model(), hops_ == 0, hop);
+        filter(whitening_, fitter_.model(), hop);
         stft_.process(hop, [this](const FrameAnalyzer<T>& frame) { suppressor_.observe(frame); });
         if (hops_ == 0) {
             std::ranges::fill(hop, T(0));
         } else {
             suppressor_.estimate({white_psd_, white_psd_});
             suppressor_.rewrite(hop);
-            filter(inverse_, last_model_, hops_ == 1, hop);
+            filter(inverse_, last_model_, hop);
         }
         // The lattice keeps the noise's power, so it spreads the PSD's mean over all bins.
         const Index last = smoothed_psd_.size() - 1;
@@ -96,11 +96,11 @@ public:
     }
 
 private:
+    // The first model fades in like the others. At full strength on an empty history it would make
+    // a spike, which the gain would smear and the inverse could not take back.
     template <class Filter>
-    static void filter(Filter& lattice, const ArModel& model, bool is_first,
-                       std::span<T> hop) noexcept {
+    static void filter(Filter& lattice, const ArModel& model, std::span<T> hop) noexcept {
         lattice.fade_to(model);
-        if (is_first) lattice.finish_fade();
         lattice.process(hop, hop);
     }
 
