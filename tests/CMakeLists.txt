@@ -48,7 +48,7 @@ blanch_test_suite(metrics)
 
 if(TARGET blanch_command)
   blanch_test_suite(cli blanch_cli)
-  add_dependencies(test_cli blanch_command)
+  add_dependencies(test_cli blanch_command demo)
   target_compile_definitions(test_cli PRIVATE
     BLANCH_COMMAND_DIR="$<TARGET_FILE_DIR:blanch_command>")
 endif()

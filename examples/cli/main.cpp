@@ -1,6 +1,7 @@
 // The `blanch` command: its arguments, and nothing else. The work is behind `options.hpp`.
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <exception>
 #include <memory>
 #include <new>
@@ -33,6 +34,19 @@ CLI::Validator between(double low, double high) {
         return valid ? std::string() : text + " is not a number from " + range;
     };
     return {check, range};
+}
+
+/// Reads the START:END of `--pause`.
+TimeSpan pause_from(const std::string& text) {
+    const std::vector<std::string> times = CLI::detail::split(text, ':');
+    const auto is_time = [](const std::string& time) { return between(0, 1e7)(time).empty(); };
+    if (times.size() != 2 || !std::ranges::all_of(times, is_time)) {
+        throw UsageError("--pause: " + text + " is not START:END in seconds, such as 2:3.5");
+    }
+    TimeSpan pause;
+    CLI::detail::lexical_cast(times[0], pause.start_s);
+    CLI::detail::lexical_cast(times[1], pause.end_s);
+    return pause;
 }
 
 /// Adds a subcommand that calls `run`, and returns it with the options that it will pass.
@@ -68,8 +82,8 @@ void add_preset_and_model(CLI::App& command, bool& paper, std::string& model_pat
     command
         .add_option_function<std::string>(
             "--preset", [&paper](const std::string& name) { paper = name == "paper"; },
-            "The best form that we know, or the method as published")
-        ->check(CLI::IsMember({"default", "paper"}));
+            "The best form that we know (default, or standard), or the method as published")
+        ->check(CLI::IsMember({"default", "standard", "paper"}));
     command.add_option("--model", model_path, "A model from `blanch train`; default: built in")
         ->type_name("FILE");
 }
@@ -103,6 +117,10 @@ void add_whiten(CLI::App& app) {
     add_audio_files(command, options.files, options.bits);
     add_method(command, options.method);
     add_order(command, options.order);
+    command
+        .add_option("--noise-dbfs", options.noise_dbfs,
+                    "Hold the whitened noise at this RMS level; default: a monic filter")
+        ->check(between(-120, 0));
     command.add_flag("--link", options.link, "Give every channel the first one's filter");
     command.add_flag("--zero-latency", options.zero_latency, "Take the filter from the past only");
 }
@@ -113,14 +131,10 @@ void add_noise(CLI::App& app) {
     add_files(command, options.files, "The spectra, as .csv or .npy");
     add_method(command, options.method);
     command
-        .add_option_function<std::pair<double, double>>(
+        .add_option_function<std::string>(
             "--pause",
-            [&pause = options.pause](const auto& times) {
-                pause = {times.first, times.second};
-            },
+            [&pause = options.pause](const std::string& text) { pause = pause_from(text); },
             "Seconds with noise alone, for adaptive-nmf to adapt on")
-        ->delimiter(':')
-        ->check(between(0, 1e7).description(""))
         ->type_name("START:END");
     command
         .add_option("--save-model", options.save_model, "Keep the basis that adaptive-nmf reached")
@@ -191,6 +205,17 @@ void add_commands(CLI::App& app) {
     add_evaluate(app);
 }
 
+/// The parser would only list every argument as unexpected.
+void require_known_command(CLI::App& app, const std::string& first_argument) {
+    if (first_argument.starts_with('-')) return;
+    std::string names;
+    for (const CLI::App* command : app.get_subcommands({})) {
+        if (command->check_name(first_argument)) return;
+        names += (names.empty() ? "" : ", ") + command->get_name();
+    }
+    throw UsageError(first_argument + " is not a subcommand; choose from " + names);
+}
+
 }  // namespace
 }  // namespace blanch::cli
 
@@ -201,13 +226,16 @@ int main(int argc, char** argv) {
         app.set_version_flag("--version", "blanch " BLANCH_VERSION_TEXT);
         app.require_subcommand(0, 1);
         add_commands(app);
+        if (argc > 1) require_known_command(app, argv[1]);
         try {
             app.parse(argc, argv);
         } catch (const CLI::Success& help_or_version) {
             return app.exit(help_or_version);
         }
         if (!app.get_subcommands().empty()) return 0;
-        print_error("name a subcommand; `blanch --help` lists them");
+        throw UsageError("name a subcommand; `blanch --help` lists them");
+    } catch (const UsageError& error) {
+        print_error(error.what());
         return usage_error;
     } catch (const CLI::ParseError& error) {
         print_error(error.what());

@@ -1,7 +1,7 @@
 #pragma once
 
-// What each subcommand is asked to do. `main.cpp` fills these in and has checked each value's
-// range.
+// What each subcommand is asked to do. `main.cpp` fills these in and has checked each value
+// on its own.
 
 #include <optional>
 #include <string>
@@ -33,6 +33,7 @@ struct WhitenOptions {
     MethodOptions method{.name = "parnmf"};
     std::optional<int> bits{};
     std::optional<int> order{};
+    std::optional<double> noise_dbfs{};
     bool link = false;
     bool zero_latency = false;
 };
@@ -84,7 +85,7 @@ struct EvaluateOptions {
     std::string plot{};
 };
 
-// Each throws `blanch::Error` on failure.
+// Each throws `blanch::Error` on failure, and `UsageError` for options that do not go together.
 void run_whiten(const WhitenOptions& options);
 void run_noise(const NoiseOptions& options);
 void run_pitch(const PitchOptions& options);

@@ -103,5 +103,27 @@ TEST_F(Command, LinkedChannelsShareOneLinearFilter) {
     EXPECT_LT(largest_difference(mixed(channels[0], channels[1]), channels[2]), 1e-6);
 }
 
+TEST_F(Command, LinkWarnsOfASilentFirstChannel) {
+    write_audio("stereo.wav", {{std::vector<float>(speech.size()), speech}});
+    warns("blanch whiten stereo.wav out.wav --link", "the first channel is silent");
+}
+
+TEST_F(Command, WhitenHoldsTheNoiseAtTheLevelAskedFor) {
+    const auto level_db = [](std::span<const float> samples) {
+        double energy = 0;
+        for (const float sample : samples) energy += static_cast<double>(sample * sample);
+        return decibels(energy / static_cast<double>(samples.size()));
+    };
+    for (const double level : {1e-4, 0.02}) {
+        write_audio("in.wav", {std::vector(2, coloured_noise<float>(48000, 1, level))});
+        for (const std::string options : {"", " --link"}) {
+            succeeds("blanch whiten in.wav out.wav --noise-dbfs -30" + options);
+            const std::vector<float> result = read_audio("out.wav").channels[1];
+            EXPECT_NEAR(level_db(result), -30, 1.5) << level << options;
+            EXPECT_NEAR(level_db(std::span(result).last(256)), -30, 4) << "the flushed tail";
+        }
+    }
+}
+
 }  // namespace
 }  // namespace blanch::test

@@ -23,7 +23,7 @@ TEST_P(EachSubcommand, RefusesWhatIsNotAudio) {
     write_bytes("text.au", std::string(500, 'x'));
     write_bytes("nothing.wav", "");
     write_bytes("cut.wav", read_bytes("in.wav").substr(0, 20));
-    refuses(line("missing.wav"), "missing.wav: cannot read: No such file");
+    EXPECT_EQ(refuses(line("missing.wav"), "missing.wav: cannot read: No such file"), 1);
     refuses(line("'two\nlines.wav'"), "two?lines.wav");
     refuses(line("."), ".: is a folder");
     refuses(line("-"), "standard input: cannot read as audio");
@@ -59,6 +59,15 @@ TEST_P(EachSubcommand, RefusesAMissingOrDamagedModel) {
     }
 }
 
+TEST_P(EachSubcommand, RefusesAModelThatTheMethodWouldNotRead) {
+    rejects(line("in.wav") + " --method mmse --model room.json", "--model needs --method parnmf");
+}
+
+TEST_P(EachSubcommand, KnowsTheDefaultPresetByItsNameInTheLibrary) {
+    EXPECT_TRUE(succeeds(line("in.wav", "-") + " --preset standard") ==
+                succeeds(line("in.wav", "-")));
+}
+
 TEST_P(EachSubcommand, RefusesInputBeyondTheLimitsAtOnceAndInLittleMemory) {
     const std::string samples = random_bytes(40'000);
     write_bytes("slow.au", au_header(7999, 1) + samples);
@@ -91,18 +100,20 @@ TEST_P(EachSubcommand, WarnsOfAnEmptyRecordingAndStillDrawsIt) {
 }
 
 TEST_F(Command, RefusesValuesOutOfRange) {
-    refuses(capped + "blanch whiten in.wav out.wav --order 2000000000", "--order");
-    refuses("blanch whiten in.wav out.wav --order 0", "--order: 0 is not a number from 1 to 256");
-    refuses("blanch whiten in.wav out.wav --order 2.5", "--order");
-    refuses("blanch whiten in.wav out.wav --order 256", "order is 256, but must be from 1 to 255");
-    refuses("blanch whiten in.wav out.wav --bits 12", "--bits");
-    refuses("blanch enhance in.wav out.wav --max-attenuation-db -3", "--max-attenuation-db");
-    refuses("blanch enhance in.wav out.wav --max-attenuation-db nan", "--max-attenuation-db");
+    rejects(capped + "blanch whiten in.wav out.wav --order 2000000000", "--order");
+    rejects("blanch whiten in.wav out.wav --order 0", "--order: 0 is not a number from 1 to 256");
+    rejects("blanch whiten in.wav out.wav --order 2.5", "--order");
+    rejects("blanch whiten in.wav out.wav --order 256", "order is 256, but must be from 1 to 255");
+    rejects("blanch whiten in.wav out.wav --noise-dbfs 20", "--noise-dbfs");
+    rejects("blanch pitch in.wav out.csv --min-hz 400", "--min-hz, which is 400");
+    rejects("blanch whiten in.wav out.wav --bits 12", "--bits");
+    rejects("blanch enhance in.wav out.wav --max-attenuation-db -3", "--max-attenuation-db");
+    rejects("blanch enhance in.wav out.wav --max-attenuation-db nan", "--max-attenuation-db");
 }
 
 TEST_F(Command, ExplainsItself) {
-    refuses("blanch", "--help");
-    refuses("blanch bleach", "bleach");
+    rejects("blanch", "--help");
+    rejects("blanch whitten a b", "whitten is not a subcommand; choose from whiten, noise, pitch");
     EXPECT_THAT(succeeds("blanch --version"), testing::StartsWith("blanch 0."));
     const std::string help = succeeds("blanch --help");
     for (const std::string name : {"whiten", "noise", "pitch", "enhance", "train", "evaluate"}) {

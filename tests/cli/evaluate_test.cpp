@@ -86,7 +86,10 @@ TEST_F(Evaluate, RefusesBadOptionsAndData) {
     refuses(line("bleach", ""), "bleach");
     refuses(line("whiten", "--snr nan"), "--snr");
     refuses(line("whiten", "--rate 1000000"), "--rate");
-    refuses(line("noise", "--order 10"), "--order");
+    rejects(line("noise", "--order 10"), "--order");
+    rejects(line("whiten", "--order 200"), "--order: at 8000 Hz");
+    rejects(line("whiten", "--method mmse oracle --model lost.json"), "--model needs");
+    refuses(line("whiten", "--method mmse parnmf --model lost.json"), "lost.json");
     refuses(line("whiten", "--conventional"), "--conventional");
     refuses(line("whiten", "--csv noise/red.wav"), "same file as the input");
     refuses(line("noise", "--method none --csv out.csv"), "--method none");

@@ -58,8 +58,8 @@ protected:
         EXPECT_THAT(outcome.err, HasSubstr(warning)) << line;
     }
 
-    /// Expects one line of error that holds `cause`, and every file as it was.
-    static void refuses(const std::string& line, const std::string& cause) {
+    /// Expects one line of error that holds `cause`, and every file as it was. Returns the status.
+    static int refuses(const std::string& line, const std::string& cause) {
         SCOPED_TRACE(line);
         const auto before = snapshot();
         const Outcome outcome = run(line);
@@ -69,6 +69,12 @@ protected:
         EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
         EXPECT_EQ(outcome.out, "");
         EXPECT_EQ(snapshot(), before);
+        return outcome.status;
+    }
+
+    /// As `refuses`, with the status of a fault in the arguments.
+    static void rejects(const std::string& line, const std::string& cause) {
+        EXPECT_EQ(refuses(line, cause), 2) << line;
     }
 
     /// A hash of each file in the folder, hidden ones included.

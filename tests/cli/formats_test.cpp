@@ -37,8 +37,8 @@ TEST_F(Command, TheExtensionAndBitsChooseTheOutputFormat) {
     };
     succeeds("blanch whiten in.wav expected.wav");
     for (const Case& each :
-         std::vector<Case>{{"a.wav", " --bits 8", SF_FORMAT_WAV | SF_FORMAT_PCM_U8, 0x1p-7F},
-                           {"a.WAV", " --bits 16", pcm_wav, 0x1p-15F},
+         std::vector<Case>{{"a.wav", " --bits 8", SF_FORMAT_WAV | SF_FORMAT_PCM_U8, 0x1p-8F},
+                           {"a.WAV", " --bits 16", pcm_wav, 0x1p-16F},
                            {"a.wav", " --bits 24", SF_FORMAT_WAV | SF_FORMAT_PCM_24, 0x1p-23F},
                            {"a.wav", " --bits 32", SF_FORMAT_WAV | SF_FORMAT_PCM_32, 0x1p-23F},
                            {"a.rf64", "", SF_FORMAT_RF64 | SF_FORMAT_FLOAT, 0},
@@ -49,7 +49,7 @@ TEST_F(Command, TheExtensionAndBitsChooseTheOutputFormat) {
                            {"a.ogg", "", SF_FORMAT_OGG | SF_FORMAT_VORBIS, 0.05F},
                            {"a.mp3", "", SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III, 0.08F}}) {
         SCOPED_TRACE(each.name + each.options);
-        succeeds("blanch whiten in.wav " + each.name + each.options);
+        ASSERT_EQ(run("blanch whiten in.wav " + each.name + each.options).status, 0);
         const Audio audio = read_audio(each.name);
         EXPECT_EQ(audio.format, each.format);
         EXPECT_LE(largest_difference(audio.channels[0], read_samples("expected.wav")),
@@ -80,6 +80,25 @@ TEST_F(Command, IntegerOutputIsClippedAndNeverWraps) {
         const std::string name = output.substr(0, output.find(' '));
         EXPECT_LE(largest_difference(read_samples(name), expected), 0x1p-7F) << output;
     }
+}
+
+TEST_F(Command, IntegerOutputIsRoundedToTheNearestStep) {
+    write_audio("16.wav", {{speech, noisy_speech(speech.size(), 2)}, 16000, pcm_wav});
+    for (const std::string name : {"a.wav", "a.aiff", "a.au", "a.caf", "a.w64", "a.flac"}) {
+        succeeds("blanch enhance 16.wav " + name + " --bits 16 --max-attenuation-db 0");
+        EXPECT_TRUE(read_audio(name).channels == read_audio("16.wav").channels) << name;
+    }
+}
+
+TEST_F(Command, WarnsOfAResultTooQuietForItsIntegers) {
+    write_audio("quiet.wav", {{scaled(speech, 0.01)}});
+    write_audio("stereo.wav", {{speech, scaled(speech, 0.01)}});
+    warns("blanch whiten quiet.wav a.flac --bits 8",
+          "a.flac: rounding to 8 bits leaves only zeros");
+    warns("blanch whiten quiet.wav a.wav --bits 16", "--noise-dbfs");
+    warns("blanch enhance stereo.wav a.wav --bits 16", "quietest channel; write float WAV");
+    succeeds("blanch whiten quiet.wav a.wav --bits 16 --noise-dbfs -40");
+    succeeds("blanch whiten quiet.wav a.flac");
 }
 
 TEST_F(Command, TrustsTheSamplesRatherThanTheHeader) {

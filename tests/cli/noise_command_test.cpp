@@ -107,8 +107,9 @@ TEST_F(Command, ASavedModelCarriesTheAdaptedBasis) {
 TEST_F(Command, NoiseRefusesAPauseThatItCannotUse) {
     const std::string noise = "blanch noise in.wav out.csv ";
     for (const char* pause : {"0.5", "a:b", "0:nan", "-1:1", "0:1:2", "0.8:0.2", "0.5:0.51"}) {
-        refuses(noise + "--pause=" + pause, "--pause");
+        rejects(noise + "--pause=" + pause, "--pause");
     }
+    rejects(noise + "--pause 2-3", "2-3 is not START:END");
     refuses(noise + "--pause 5:6", "in.wav: --pause 5:6 reaches past the end");
     refuses(noise + "--pause 0.5:1.5", "past the end");
     refuses("cat in.wav | blanch noise - out.csv --pause 0.5:1.5", "past the end");
@@ -122,6 +123,21 @@ TEST_F(Command, NoiseRefusesAPauseThatItCannotUse) {
     write_audio("in.wav", {{late}});
     refuses(noise + "--pause 0:0.5", "--pause 0:0.5 is silent");
     warns(noise + "--preset paper", "did not adapt");
+}
+
+TEST_F(Command, NoiseNamesTheChannelsThatDidNotAdapt) {
+    const std::vector<float> silence(speech.size());
+    write_audio("three.wav", {{silence, speech, silence}});
+    warns("blanch noise three.wav out.csv", "only silence in channel 0, 2 and");
+}
+
+TEST_F(Command, NoiseDoesNotCallAShortRecordingSilent) {
+    for (const std::size_t length : {1U, 800U}) {
+        write_audio("in.wav", {{noisy_speech(length)}});
+        succeeds("blanch noise in.wav out.csv && blanch noise in.wav out.csv --preset paper");
+    }
+    write_audio("in.wav", {{noisy_speech(1)}});
+    warns("blanch noise in.wav out.csv --save-model room.json", "too short to adapt on");
 }
 
 }  // namespace

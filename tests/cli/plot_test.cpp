@@ -30,6 +30,12 @@ TEST_F(Command, ThePlotShowsColouredInputBesideTheResult) {
     EXPECT_GT(slope("noise.png", 0.75), 200);
 }
 
+TEST_F(Command, TheWhitenedPanelIsReadableHoweverQuiet) {
+    write_audio("in.wav", {{coloured_noise<float>(2'000'000, 1, 0.01)}, 8000});
+    succeeds("blanch whiten in.wav out.wav --method mmse --noise-dbfs -120 --plot white.png");
+    EXPECT_GT(brightness_at("white.png", 0.75, 0.5), 250);
+}
+
 TEST(SpectrogramSketch, KeepsLevelsAndTheirPlaceAsItShrinks) {
     cli::SpectrogramSketch sketch(2, 100, 0.01);
     for (int frame = 0; frame < 100'001; ++frame) {

@@ -20,8 +20,9 @@ public:
 
     void add_input(std::span<const float> samples) { input_.add(samples); }
 
-    void draw(const std::string& title, const SpectrogramSketch& result) {
-        draw_spectrograms({{"Input" + suffix_, input_.finish()}, {title + suffix_, result}}, file_);
+    void draw(const std::string& title, const SpectrogramSketch& result, Scales scales) {
+        draw_spectrograms({{"Input" + suffix_, input_.finish()}, {title + suffix_, result}}, file_,
+                          scales);
     }
 
     void commit() { file_.commit(); }

@@ -9,7 +9,7 @@
 namespace blanch::cli {
 
 void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOptions& files,
-                 std::optional<int> bits, const FilterLabels& labels) {
+                 std::optional<int> bits, const Presentation& shown) {
     AudioWriter output(files.output, input, bits);
     std::optional<ComparisonPlot> plot;
     std::optional<SignalSketch> result;
@@ -28,7 +28,7 @@ void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOpti
         output.write(block);
     };
 
-    Progress progress(labels.activity, input.expected_s());
+    Progress progress(shown.activity, input.expected_s());
     while (input.read() > 0) {
         for (std::size_t c = 0; c < block.size(); ++c) block[c] = input.channel(c);
         if (plot) plot->add_input(block[0]);
@@ -41,9 +41,10 @@ void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOpti
     filter.flush(block);
     write_block();
 
-    if (plot && result) plot->draw(labels.result, result->finish());
+    if (plot && result) plot->draw(shown.result, result->finish(), shown.scales);
     output.commit();
     if (plot) plot->commit();
+    output.warn_of_rounding(shown.to_make_louder);
     input.warn_of_damage(filter.invalid_samples());
 }
 

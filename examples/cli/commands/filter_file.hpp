@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "options.hpp"
+#include "plot/spectrogram_figure.hpp"
 #include "support/audio_reader.hpp"
 #include "support/parallel.hpp"
 
@@ -50,13 +51,16 @@ ChannelFilter independent(std::vector<Processor>& processors) {
             .invalid_samples = [&] { return invalid_samples_of(processors); }};
 }
 
-struct FilterLabels {
-    std::string activity;  ///< For the progress bar
-    std::string result;    ///< For the plot
+/// How a filter's work is shown.
+struct Presentation {
+    std::string activity{};  ///< For the progress bar
+    std::string result{};    ///< For the plot
+    Scales scales = Scales::shared;
+    std::string to_make_louder{};  ///< Advice for a result that is too quiet for its integers
 };
 
 /// Streams the input through the filter into `files.output`, with the latency taken out.
 void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOptions& files,
-                 std::optional<int> bits, const FilterLabels& labels);
+                 std::optional<int> bits, const Presentation& shown);
 
 }  // namespace blanch::cli

@@ -31,12 +31,24 @@ Streams streams_for(const NoiseOptions& options, AudioReader& input) {
     return streams;
 }
 
+void warn_if_unadapted(const Streams& streams, const AudioReader& input) {
+    std::string channels;
+    for (std::size_t c = 0; c < streams.size(); ++c) {
+        if (is_adapted(streams[c].estimator())) continue;
+        channels += fmt::format("{}{}", channels.empty() ? " in channel " : ", ", c);
+    }
+    if (channels.empty()) return;
+    warn(input.name(),
+         fmt::format("the noise basis met only silence{} and did not adapt; see --pause",
+                     streams.size() > 1 ? channels : ""));
+}
+
 }  // namespace
 
 void run_noise(const NoiseOptions& options) {
     const bool adapts = options.method.name == "adaptive-nmf";
     if (!adapts && (options.pause || !options.save_model.empty())) {
-        fail("--pause and --save-model need --method adaptive-nmf");
+        throw UsageError("--pause and --save-model need --method adaptive-nmf");
     }
     const FileOptions& files = options.files;
     AudioReader input(files.input);
@@ -72,14 +84,16 @@ void run_noise(const NoiseOptions& options) {
     }
     parallel_for(streams.size(), [&](std::size_t c) { streams[c].flush(keeper(c)); });
 
-    if (plot && estimate) plot->draw("Noise estimate", *estimate);
+    if (plot && estimate) plot->draw("Noise estimate", *estimate, Scales::shared);
     if (model) model->write(adapted_model_file(streams[0].estimator()));
     table.commit();
     if (plot) plot->commit();
     if (model) model->commit();
     input.warn_of_damage(invalid_samples_of(streams));
-    if (adapts && input.position_s() > 0 && !is_adapted(streams[0].estimator())) {
-        warn(input.name(), "the noise basis met only silence and did not adapt; see --pause");
+    if (adapts && input.position_s() >= shortest_pause_s) {
+        warn_if_unadapted(streams, input);
+    } else if (model && !is_adapted(streams[0].estimator())) {
+        warn(input.name(), "too short to adapt on, so the saved noise basis is unchanged");
     }
 }
 

@@ -12,12 +12,12 @@
 namespace blanch::cli {
 
 void adapt_on_pause(std::span<AnyEstimator> estimators, AudioReader& input, const TimeSpan& pause) {
-    constexpr double shortest_s = 0.05;  // Holds a whole frame
     constexpr double longest_used_s = 5;
     constexpr double rounding_s = 0.001;
     const std::string option = fmt::format("--pause {:g}:{:g}", pause.start_s, pause.end_s);
-    if (pause.end_s - pause.start_s < shortest_s - rounding_s) {
-        fail(fmt::format("{} must end at least {} s after it starts", option, shortest_s));
+    if (pause.end_s - pause.start_s < shortest_pause_s - rounding_s) {
+        throw UsageError(
+            fmt::format("{} must end at least {} s after it starts", option, shortest_pause_s));
     }
     const auto require = [&](bool is_within) {
         if (!is_within) fail_on(input.name(), option + " reaches past the end of the recording");

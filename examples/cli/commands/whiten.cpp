@@ -1,21 +1,42 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
 #include "blanch/whitener.hpp"
 #include "commands/filter_file.hpp"
 #include "methods/method.hpp"
+#include "support/messages.hpp"
 #include "support/output_file.hpp"
 
 namespace blanch::cli {
 namespace {
 
-/// All channels through one whitener, with the first one's filter. It refers to `whitener`.
-ChannelFilter linked(Whitener<AnyEstimator>& whitener) {
+/// All channels through one whitener, with the first one's filter. It refers to `whitener`, and
+/// sets `first_is_heard` once that channel has had a sample other than zero.
+ChannelFilter linked(Whitener<AnyEstimator>& whitener, bool& first_is_heard) {
     return {.latency = whitener.latency(),
             .process =
                 [&](Channels audio) {
+                    first_is_heard = first_is_heard ||
+                                     std::ranges::any_of(audio[0], [](float x) { return x != 0; });
                     const std::vector<std::span<const float>> in(audio.begin(), audio.end());
                     whitener.process(in, audio);
                 },
             .flush = [&](Channels tails) { whitener.flush(tails); },
             .invalid_samples = [&] { return whitener.invalid_samples(); }};
+}
+
+ChannelFilter amplified(ChannelFilter filter, double gain_db) {
+    const auto gain = static_cast<float>(std::pow(10, gain_db / 20));
+    for (auto* step : {&filter.process, &filter.flush}) {
+        *step = [gain, first = std::move(*step)](Channels audio) {
+            first(audio);
+            for (const std::span<float> channel : audio) {
+                for (float& sample : channel) sample *= gain;
+            }
+        };
+    }
+    return filter;
 }
 
 }  // namespace
@@ -24,15 +45,27 @@ void run_whiten(const WhitenOptions& options) {
     const FileOptions& files = options.files;
     AudioReader input(files.input);
     require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
+    require_usable_order(options.order, input.sample_rate_hz());
     const Method method = Method::from(options.method);
     const WhitenerConfig config{.preset = method.preset,
                                 .order = options.order,
                                 .channels = options.link ? static_cast<int>(input.channels()) : 1,
-                                .zero_latency = options.zero_latency};
+                                .zero_latency = options.zero_latency,
+                                .unit_noise = options.noise_dbfs.has_value()};
     std::vector whiteners(options.link ? 1 : input.channels(),
                           Whitener(method.estimator(input.sample_rate_hz()), config));
-    filter_file(input, options.link ? linked(whiteners[0]) : independent(whiteners), files,
-                options.bits, {.activity = "Whitening", .result = "Whitened"});
+    bool first_is_heard = false;
+    ChannelFilter filter =
+        options.link ? linked(whiteners[0], first_is_heard) : independent(whiteners);
+    if (options.noise_dbfs) filter = amplified(std::move(filter), *options.noise_dbfs);
+    filter_file(input, filter, files, options.bits,
+                {.activity = "Whitening",
+                 .result = "Whitened",
+                 .scales = Scales::separate,
+                 .to_make_louder = "raise the level with --noise-dbfs"});
+    if (config.channels > 1 && input.position_s() > 0 && !first_is_heard) {
+        warn(input.name(), "the first channel is silent, so --link left the others unwhitened");
+    }
 }
 
 }  // namespace blanch::cli

@@ -8,6 +8,7 @@
 #include "evaluate/report.hpp"
 #include "evaluate/task.hpp"
 #include "plot/canvas.hpp"
+#include "support/messages.hpp"
 #include "support/output_file.hpp"
 #include "support/parallel.hpp"
 #include "support/progress.hpp"
@@ -77,12 +78,14 @@ std::vector<Trial> run_trials(const Task& task, const Results& plan,
 
 void run_evaluate(const EvaluateOptions& options) {
     if (options.conventional && options.task != "enhance") {
-        fail("--conventional applies only to `evaluate enhance`");
+        throw UsageError("--conventional applies only to `evaluate enhance`");
     }
     const Task task = task_for(options);
-    const Method settings =
-        Method::from({.paper = options.paper, .model_path = options.model_path});
+    const std::vector<std::string> methods = chosen(options.methods, task.methods);
     const int rate_hz = options.rate_hz.value_or(task.rate_hz);
+    require_use_of_model(options.model_path, methods);
+    require_usable_order(options.order, rate_hz);
+    const Method settings{"", preset_of(options.paper), model_at(options.model_path)};
     const std::vector<std::string> clips = list_recordings(options.speech);
 
     std::vector<std::string> inputs = list_recordings(options.noise);
@@ -99,7 +102,7 @@ void run_evaluate(const EvaluateOptions& options) {
                     .preset = options.paper ? "paper" : "default",
                     .rate_hz = rate_hz,
                     .metrics = task.metrics,
-                    .methods = chosen(options.methods, task.methods),
+                    .methods = methods,
                     .noises = short_names(noises),
                     .snrs_db = chosen(options.snrs_db, task.snrs_db)};
     std::ranges::sort(results.snrs_db);

@@ -10,6 +10,7 @@
 #include "blanch/noise_stream.hpp"
 #include "blanch/whitener.hpp"
 #include "evaluate/task.hpp"
+#include "support/messages.hpp"
 
 namespace blanch::cli {
 namespace {
@@ -71,7 +72,8 @@ Scores score_method(const Mixture& mixture, const Method& method, std::optional<
 }
 
 Scores score_estimate(const Mixture& mixture, const Method& method) {
-    if (method.name == "none") fail("--method none gives no noise estimate to evaluate");
+    if (method.name == "none")
+        throw UsageError("--method none gives no noise estimate to evaluate");
     NoiseStream stream(ScoredEstimator(mixture, mixture.estimator(method)));
     const auto ignore = [](const NoiseFrame<float>&) {};
     stream.process(mixture.noisy, ignore);
@@ -113,7 +115,8 @@ Task whiten_task(const EvaluateOptions& options) {
 }
 
 Task noise_task(const EvaluateOptions& options) {
-    if (options.order) fail("--order does not apply to `evaluate noise`, which has no filter");
+    if (options.order)
+        throw UsageError("--order does not apply to `evaluate noise`, which has no filter");
     return {.metrics = {spectral_distance, log_error},
             .rate_hz = 16000,
             .snrs_db = {0, 10, 20},

@@ -2,6 +2,8 @@
 
 #include "methods/method.hpp"
 
+#include <algorithm>
+
 #include "blanch/adaptive_nmf_noise_estimator.hpp"
 #include "blanch/io/model_file.hpp"
 #include "blanch/models/builtin_model.hpp"
@@ -9,11 +11,26 @@
 #include "blanch/noise/minimum_statistics.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
 #include "blanch/noise/par_nmf_estimator.hpp"
+#include "blanch/whitener_config.hpp"
+#include "support/messages.hpp"
 
 namespace blanch::cli {
 
 std::shared_ptr<const Model> model_at(const std::string& path) {
     return path.empty() ? builtin_model() : std::make_shared<const Model>(load_model(path));
+}
+
+void require_use_of_model(const std::string& model_path, const std::vector<std::string>& methods) {
+    const auto has_model = [](const std::string& name) { return name.ends_with("nmf"); };
+    if (model_path.empty() || std::ranges::any_of(methods, has_model)) return;
+    throw UsageError("--model needs --method parnmf, adaptive-nmf or fixed-nmf");
+}
+
+void require_usable_order(std::optional<int> order, int sample_rate_hz) {
+    const WhitenerConfig config{.order = order};
+    if (const Problem problem = config.problem(Framing::for_rate(sample_rate_hz))) {
+        throw UsageError("--order: at " + std::to_string(sample_rate_hz) + " Hz, " + *problem);
+    }
 }
 
 AnyEstimator Method::estimator(double sample_rate_hz) const {

@@ -10,6 +10,7 @@
 #include "plot/signal_sketch.hpp"
 #include "plot/spectrogram_figure.hpp"
 #include "support/frame_table.hpp"
+#include "support/messages.hpp"
 #include "support/progress.hpp"
 
 namespace blanch::cli {
@@ -59,9 +60,9 @@ float rounded(double probability) {
 }  // namespace
 
 void run_pitch(const PitchOptions& options) {
-    detail::Checks()
-        .also(pitch_range_problem(options.min_hz, options.max_hz, "--min-hz", "--max-hz"))
-        .enforce();
+    const Problem bad_range =
+        pitch_range_problem(options.min_hz, options.max_hz, "--min-hz", "--max-hz");
+    if (bad_range) throw UsageError(*bad_range);
     const FileOptions& files = options.files;
     AudioReader input(files.input);
     require_distinct({files.input, options.method.model_path}, {files.output, files.plot});

@@ -28,7 +28,7 @@ Colour heat(double fraction) {
 }
 
 /// Spans what is in the panels but for outliers and digital silence.
-Axis level_axis(const std::vector<SpectrogramPanel>& panels) {
+Axis level_axis(std::span<const SpectrogramPanel> panels) {
     constexpr float lowest = SpectrogramSketch::silence_db;
     std::vector<double> cells_up_to(static_cast<std::size_t>(1 - 2 * lowest));
     for (const SpectrogramPanel& panel : panels) {
@@ -81,20 +81,35 @@ void draw_colour_scale(Canvas& canvas, const Axis& levels, const Box& box) {
     Axes{.box = box, .y = levels}.draw_as_scale(canvas);
 }
 
-}  // namespace
-
-void draw_spectrograms(const std::vector<SpectrogramPanel>& panels, OutputFile& file) {
+/// Panels and their one colour scale, in the strip of the canvas that starts at `left`.
+void draw_group(Canvas& canvas, std::span<const SpectrogramPanel> panels, double left,
+                double width) {
     constexpr double margin = 90;
-    constexpr double panels_width = 1460;
+    const double panels_width = width - 140;
     const Axis levels = level_axis(panels);
-    Canvas canvas(1600, 540);
     const double pitch = std::floor(panels_width / static_cast<double>(panels.size()));
-    Box box{.left = margin, .top = 48, .width = pitch - margin, .height = 425};
+    Box box{.left = left + margin, .top = 48, .width = pitch - margin, .height = 425};
     for (const SpectrogramPanel& panel : panels) {
         draw_panel(canvas, panel, levels, box);
         box.left += pitch;
     }
-    draw_colour_scale(canvas, levels, {panels_width + 26, box.top, 20, box.height});
+    draw_colour_scale(canvas, levels, {left + panels_width + 26, box.top, 20, box.height});
+}
+
+}  // namespace
+
+void draw_spectrograms(const std::vector<SpectrogramPanel>& panels, OutputFile& file,
+                       Scales scales) {
+    constexpr int width = 1600;
+    Canvas canvas(width, 540);
+    if (scales == Scales::shared) {
+        draw_group(canvas, panels, 0, width);
+    } else {
+        const double pitch = std::floor(width / static_cast<double>(panels.size()));
+        for (std::size_t i = 0; i < panels.size(); ++i) {
+            draw_group(canvas, {&panels[i], 1}, static_cast<double>(i) * pitch, pitch);
+        }
+    }
     canvas.write_png(file);
 }
 

@@ -16,7 +16,11 @@ struct SpectrogramPanel {
     std::span<const Point> track{};
 };
 
-/// Draws the panels side by side on one scale of dB, and writes the picture without committing it.
-void draw_spectrograms(const std::vector<SpectrogramPanel>& panels, OutputFile& file);
+/// Whether panels have one scale of dB, to compare their levels, or one each.
+enum class Scales { shared, separate };
+
+/// Draws the panels side by side, and writes the picture without committing it.
+void draw_spectrograms(const std::vector<SpectrogramPanel>& panels, OutputFile& file,
+                       Scales scales = Scales::shared);
 
 }  // namespace blanch::cli

@@ -68,4 +68,15 @@ int output_format(const std::string& path, bool is_stream, std::optional<int> bi
     return trial.format;
 }
 
+std::optional<int> integer_bits(int format) {
+    switch (format & SF_FORMAT_SUBMASK) {
+        case SF_FORMAT_PCM_S8:
+        case SF_FORMAT_PCM_U8: return 8;
+        case SF_FORMAT_PCM_16: return 16;
+        case SF_FORMAT_PCM_24: return 24;
+        case SF_FORMAT_PCM_32: return 32;
+        default: return std::nullopt;
+    }
+}
+
 }  // namespace blanch::cli

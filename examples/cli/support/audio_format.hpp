@@ -12,4 +12,7 @@ bool has_audio_extension(const std::string& path);
 /// its name asks for another format that needs no seeking.
 int output_format(const std::string& path, bool is_stream, std::optional<int> bits);
 
+/// The width of a libsndfile format's samples, if they are integers.
+std::optional<int> integer_bits(int format);
+
 }  // namespace blanch::cli

@@ -31,6 +31,7 @@ AudioWriter::AudioWriter(const std::string& path, const AudioReader& like, std::
     const bool may_outgrow = container == SF_FORMAT_WAV && !surely_fits_wav(like);
     if (may_outgrow) info.format = SF_FORMAT_RF64 | encoding;
     is_float_ = encoding == SF_FORMAT_FLOAT;
+    if (const auto width = integer_bits(encoding)) quantiser_.emplace(*width, like.channels());
 
     file_.reset(output_.is_stream() ? sf_open_fd(output_.descriptor(), SFM_WRITE, &info, SF_FALSE)
                                     : open_watched(info));
@@ -99,6 +100,10 @@ void AudioWriter::clip(std::span<float> samples) noexcept {
 void AudioWriter::write(std::span<const std::span<float>> channels) {
     const std::size_t length = channels.front().size();
     const std::size_t stride = channels.size();
+    for (std::size_t c = 0; c < stride; ++c) {
+        if (!is_float_) clip(channels[c]);
+        if (quantiser_) quantiser_->round(channels[c], c);
+    }
     std::span<float> samples = channels.front();
     if (stride > 1) {
         interleaved_.resize(length * stride);
@@ -108,7 +113,6 @@ void AudioWriter::write(std::span<const std::span<float>> channels) {
             for (std::size_t i = 0; i < length; ++i) samples[i * stride + c] = source[i];
         }
     }
-    if (!is_float_) clip(samples);
     const auto count = static_cast<sf_count_t>(length);
     const bool complete = sf_writef_float(file_.get(), samples.data(), count) == count;
     if (write_error_) std::rethrow_exception(write_error_);
@@ -126,6 +130,20 @@ void AudioWriter::commit() {
         warn(output_.name(),
              fmt::format("{} samples were clipped; float WAV keeps them", clipped_));
     }
+}
+
+void AudioWriter::warn_of_rounding(std::string_view remedy) const {
+    constexpr double least_snr_db = 40;  // An error of 1 % in amplitude
+    if (!quantiser_) return;
+    const double snr_db = quantiser_->worst_snr_db().value_or(least_snr_db);
+    if (snr_db >= least_snr_db) return;
+    const std::string cost =
+        snr_db == 0 ? "leaves only zeros"
+                    : fmt::format("adds an error only {:.0f} dB below the signal", snr_db);
+    warn(output_.name(),
+         fmt::format("rounding to {} bits {}{}; {}{}write float WAV", quantiser_->bits(), cost,
+                     interleaved_.empty() ? "" : " in the quietest channel", remedy,
+                     remedy.empty() ? "" : " or "));
 }
 
 }  // namespace blanch::cli

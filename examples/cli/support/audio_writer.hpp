@@ -5,10 +5,12 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/audio_reader.hpp"
 #include "support/output_file.hpp"
+#include "support/quantiser.hpp"
 
 namespace blanch::cli {
 
@@ -18,10 +20,13 @@ class AudioWriter {
 public:
     AudioWriter(const std::string& path, const AudioReader& like, std::optional<int> bits);
 
-    /// One span for each channel, of equal length. Clips them in place.
+    /// One span for each channel, of equal length. Clips and rounds them in place.
     void write(std::span<const std::span<float>> channels);
 
     void commit();
+
+    /// Warns if the signal was too quiet for the integers. `remedy` is what would make it louder.
+    void warn_of_rounding(std::string_view remedy) const;
 
 private:
     SNDFILE* open_watched(SF_INFO& info);
@@ -33,6 +38,7 @@ private:
     std::exception_ptr write_error_;
     bool is_float_ = true;
     std::uint64_t clipped_ = 0;
+    std::optional<Quantiser> quantiser_;
     std::vector<float> interleaved_;
     SoundFile file_{nullptr, sf_close};  // Last, since closing it writes through the others.
 };

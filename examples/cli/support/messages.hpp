@@ -9,6 +9,12 @@
 
 namespace blanch::cli {
 
+/// A fault in the arguments themselves, which has its own exit status.
+class UsageError : public Error {
+public:
+    using Error::Error;
+};
+
 void print_error(std::string_view message);
 
 /// Prints "blanch: warning: PATH: message". Any thread may call it.

@@ -52,7 +52,7 @@ int training_rate(const std::vector<RecordingRate>& files, std::optional<int> as
 
 Corpus Corpus::from(const TrainOptions& options) {
     if (options.speech.empty() && options.noise.empty())
-        fail("train needs --speech, --noise or both");
+        throw UsageError("train needs --speech, --noise or both");
     Corpus corpus{.speech = list_recordings(options.speech),
                   .noise = list_recordings(options.noise)};
     corpus.rate_hz = training_rate(rates_of_files(corpus), options.rate_hz);

@@ -54,7 +54,7 @@ Model train_codebooks_and_bases(const Corpus& corpus) {
 
 void run_train(const TrainOptions& options) {
     if (options.combiner && (options.speech.empty() || options.noise.empty())) {
-        fail("--combiner needs both --speech and --noise");
+        throw UsageError("--combiner needs both --speech and --noise");
     }
     const Corpus corpus = Corpus::from(options);
     require_distinct(corpus.speech, {options.output});
