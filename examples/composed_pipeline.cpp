@@ -12,7 +12,7 @@
 
 #include "made_signal.hpp"
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): the settings are fixed, and valid.
     constexpr double rate_hz = 16000;
     constexpr int order = 12;
     const blanch::Framing framing = blanch::Framing::for_rate(rate_hz);

@@ -88,7 +88,7 @@ private:
         const bands::Values* gradients = gradients_.data() + layer.to;
         for (int first = 0; first < layer.outputs; first += outputs_at_once) {
             for (int input = 0; input <= layer.inputs; ++input) {
-                const bands::Values& in = input < layer.inputs ? rows[layer.from + input] : ones_;
+                const bands::Values& in = input < layer.inputs ? rows[layer.from + input] : ones;
                 BLANCH_UNROLL
                 for (int i = 0; i < outputs_at_once; ++i) {
                     float* sum = sums + Index{input * layer.outputs + first + i} * P::lanes;
@@ -122,7 +122,7 @@ private:
         for (int i = 0; i < link.rows; ++i) {
             const bands::Values& to = gradients[link.to + i];
             bands::Values& from = gradients[link.from + i];
-            const float total = weighted_sum<P>(to, ones_);
+            const float total = weighted_sum<P>(to, ones);
             for (int band = 0; band < bands::count; band += P::lanes) {
                 const P share = link.offset == 0 ? total * mean_weights.load<P>(band)
                                                  : neighbours<P>(to, band, -link.offset);
@@ -131,7 +131,7 @@ private:
         }
     }
 
-    static constexpr bands::Values ones_ = [] {
+    static constexpr bands::Values ones = [] {
         bands::Values values{};
         values.fill(1);
         return values;
