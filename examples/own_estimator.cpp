@@ -42,7 +42,7 @@ static_assert(blanch::NoiseEstimator<MedianTracker>);
 
 }  // namespace
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): the settings are fixed, and valid.
     constexpr double rate_hz = 16000;
     blanch::Whitener whitener(MedianTracker(blanch::Framing::for_rate(rate_hz)));
     const std::vector<float> white = blanch::run_aligned(whitener, voice_in_rumble(rate_hz));

@@ -21,7 +21,7 @@ void on_audio(float* samples, std::size_t count, void* user_data) noexcept {
 
 }  // namespace
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): the settings are fixed, and valid.
     constexpr double rate_hz = 48000;
     Whitener whitener({.sample_rate_hz = rate_hz});
     std::printf("The output is %zu samples late.\n", whitener.latency());

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <vector>
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): the settings are fixed, and valid.
     constexpr double rate_hz = 16000;
     blanch::Random random(1);
     std::vector<float> noise(32000);
