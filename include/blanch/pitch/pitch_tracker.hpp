@@ -15,6 +15,7 @@
 #include "blanch/detail/recent_samples.hpp"
 #include "blanch/detail/resampler.hpp"
 #include "blanch/pitch/framewise_pitch.hpp"
+#include "blanch/pitch/mains_canceller.hpp"
 #include "blanch/pitch/smoothed_pitch.hpp"
 
 namespace blanch {
@@ -33,7 +34,8 @@ struct NoWhitening {
 };
 
 /// Samples at any rate in, the pitch every 10 ms out. The input is resampled to `pitch_rate_hz`,
-/// whitened there, and searched for harmonics.
+/// whitened there, and searched for harmonics. In the default preset, mains hum is subtracted
+/// first, unless there is no whitening.
 template <AudioProcessor Whitening>
 class PitchTracker {
 public:
@@ -92,6 +94,7 @@ public:
 
     void reset() noexcept {
         resampler_.reset();
+        mains_.reset();
         whitener_.reset();
         with_method([](auto& method) { method.reset(); });
         // The method sees every hop, so the first frames that it completes lie before time zero.
@@ -158,12 +161,26 @@ private:
         return static_cast<std::int64_t>(std::ceil(scaled / config_.sample_rate_hz - 1e-7));
     }
 
+    /// A processor with neither frames nor delay is taken for one like `NoWhitening`.
+    [[nodiscard]] bool whitens() const noexcept {
+        return requires { whitener_.framing(); }
+        || !whitener_tail_.empty();
+    }
+
+    /// Takes a hop at most.
+    std::span<const Scalar> without_hum(std::span<const Scalar> samples) noexcept {
+        if (config_.preset == Preset::paper || !whitens()) return samples;
+        const std::span<Scalar> cleaned = std::span(cleaned_).first(samples.size());
+        mains_.process(samples, cleaned);
+        return cleaned;
+    }
+
     template <class OnFrame>
     void whiten(std::span<const Scalar> in, OnFrame& on_frame) {
         resampler_.process(in, [&](std::span<const Scalar> block) {
             while (!block.empty()) {
                 const std::span<const Scalar> plain =
-                    block.first((std::min)(block.size(), until_frame_));
+                    without_hum(block.first((std::min)(block.size(), until_frame_)));
                 const std::span<Scalar> whitened = std::span(scratch_).first(plain.size());
                 whitener_.process(plain, whitened);
                 advance(whitened, plain, on_frame);
@@ -194,11 +211,13 @@ private:
 
     PitchConfig config_;
     detail::Resampler<Scalar> resampler_;
+    detail::MainsCanceller<Scalar> mains_;
     Whitening whitener_;
     std::vector<Scalar> whitener_tail_;
     Method method_;
     int past_;
     int future_;
+    std::array<Scalar, detail::pitch_hop> cleaned_{};
     std::array<Scalar, detail::pitch_hop> scratch_{};
     detail::RecentSamples<Scalar> whitened_;
     detail::RecentSamples<Scalar>
