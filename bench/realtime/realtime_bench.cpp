@@ -54,7 +54,7 @@ void play(std::span<const float> audio, int seconds, const OnBlock& on_block) {
     }
 }
 
-/// The wall-clock time of each call that completes a frame, over ten minutes, in ascending order.
+/// The wall-clock time of each call that completes a frame, over ten minutes.
 std::vector<double> frame_call_seconds(const Callback& callback) {
     std::vector<double> seconds;
     play(noisy_speech(rate_hz, loop_s), 600, [&](std::span<const float> block) {
@@ -63,7 +63,6 @@ std::vector<double> frame_call_seconds(const Callback& callback) {
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
         if (completed) seconds.push_back(taken.count());
     });
-    std::ranges::sort(seconds);
     return seconds;
 }
 
@@ -73,15 +72,23 @@ void add_cost(const std::string& work, const std::string& ours, const std::strin
         {.work = work, .ours = ours, .peers = {usual}, .target = target, .bound = Bound::at_most});
 }
 
-void add_worst_call(const std::string& title, const Factory& make) {
-    const std::string name = "realtime/worst call/" + title;
+/// Each call counts with its best time in `runs` runs on the same audio. One run includes the
+/// machine's interrupts; several leave only the cost that comes from the audio.
+void add_worst_call(const std::string& title, const Factory& make, int runs) {
+    const std::string basis = runs == 1 ? "one run" : "each call's best of " + std::to_string(runs);
+    const std::string name = "realtime/worst call/" + title + "/" + basis;
     add_measurement(name, [=] {
-        const std::vector<double> seconds = frame_call_seconds(make());
+        std::vector<double> seconds = frame_call_seconds(make());
+        for (int run = 1; run < runs; ++run) {
+            std::ranges::transform(seconds, frame_call_seconds(make()), seconds.begin(),
+                                   std::ranges::min);
+        }
+        std::ranges::sort(seconds);
         record(name + "/their median", seconds[seconds.size() / 2]);
         return seconds[seconds.size() * 999 / 1000];
     });
-    add_cost(title + ": 99.9th percentile of the 64-sample calls that complete a frame", name,
-             name + "/their median", 3);
+    add_cost(title + ": 99.9th percentile of the 64-sample calls that complete a frame, " + basis,
+             name, name + "/their median", 3);
 }
 
 /// Times one loop of the audio at this gain, on a stream that has already run for `age_s`.
@@ -99,7 +106,7 @@ std::string add_stream(const std::string& name, const Factory& make, float gain,
 enum class Ageing { skip, ten_hours };
 
 void add_rows(const std::string& title, Ageing ageing, const Factory& make) {
-    add_worst_call(title, make);
+    for (const int runs : {1, 3}) add_worst_call(title, make, runs);
     const std::string prefix = "realtime/stream/" + title;
     const std::string usual = add_stream(prefix + "/a new stream, usual level", make, 1, loop_s);
     add_cost(title + ": denormal input", add_stream(prefix + "/denormal", make, 1e-38F, loop_s),
