@@ -65,6 +65,8 @@ TEST_F(Command, ADiskThatFillsWhileACodecFinishesIsNoticed) {
 
 TEST_F(Command, APlotThatFailsTakesTheResultWithIt) {
     write_audio("short.wav", {{noisy_speech(1000)}});
+    // On a new machine the first plot makes fontconfig write its cache, which also needs room.
+    succeeds("blanch whiten short.wav first.wav --plot first.png");
     refuses(with_room_for(12) + "blanch whiten short.wav out.wav --plot out.png", "out.png");
 }
 

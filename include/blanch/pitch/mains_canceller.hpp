@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 
+#include "blanch/detail/denormals.hpp"
 #include "blanch/pitch/mains_comb.hpp"
 
 namespace blanch::detail {
@@ -42,6 +43,7 @@ private:
     }
 
     void learn() noexcept {
+        const ScopedFlushDenormals no_denormals;
         filled_ = 0;
         const T energy = Comb::centre(block_);
         if (energy <= 0) {

@@ -122,8 +122,9 @@ private:
     /// A block counts less the louder it is than the quietest of the last second or two, so
     /// speech leaks in little.
     double weight_of(double energy) noexcept {
-        if (floor_age_ % floor_blocks == 0)
+        if (floor_age_ % floor_blocks == 0) {
             floors_ = {energy, floor_age_ > 0 ? floors_[0] : energy};
+        }
         ++floor_age_;
         floors_[0] = (std::min)(floors_[0], energy);
         const double quiet = quiet_ratio * (std::min)(floors_[0], floors_[1]);
@@ -192,7 +193,7 @@ private:
             });
             likeness_[k] += (likeness - likeness_[k]) / 8;
         }
-        return std::ranges::max(likeness_) > 0;
+        return (std::ranges::max)(likeness_) > 0;
     }
 
     double nominal_period_;
