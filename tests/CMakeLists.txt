@@ -8,6 +8,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support_sources})
 blanch_program(test_support)
 set_target_properties(test_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# It replaces posix_memalign, which Clang's own headers must not declare again afterwards.
+set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(test_support PRIVATE BLANCH_SHARED_DIR="${BLANCH_SHARED_DIR}")
 target_link_libraries(test_support PUBLIC GTest::gmock)
