@@ -92,7 +92,13 @@ private:
             for (; lane + (tile_packs - 1) * P::lanes < width; lane += tile_packs * P::lanes) {
                 visit.template operator()<P, tile_packs>(lane);
             }
-            for (; lane < width; lane += P::lanes) visit.template operator()<P, 1>(lane);
+            // One pack's sums are too few to hide the latency of a multiply-add, so two go together.
+            static_assert(tile_packs == 3);
+            if (lane + P::lanes < width) {
+                visit.template operator()<P, 2>(lane);
+            } else if (lane < width) {
+                visit.template operator()<P, 1>(lane);
+            }
         });
     }
 
