@@ -100,16 +100,10 @@ private:
 
     // Lanes past an order's last pitch repeat a lower order's share, and so never win.
     void keep_better(std::size_t order) noexcept {
-        T* log_odds = bin_odds_.data();
-        const std::span<const T> shares = grid_.shares(order);
-        const std::size_t frame_size = to_size(frame_size_);
-        vectorised<T>([=]<class P>() BLANCH_KERNEL {
-            for (std::size_t i = 0; i < shares.size(); i += P::lanes) {
-                const P share = P::load(&shares[i]) * static_cast<T>(periodic_share);
-                larger(log_bayes_factor<3>(share, order, frame_size), P::load(log_odds + i))
-                    .store(log_odds + i);
-            }
-        });
+        const LogBayesFactor<T, 3> factor(order, to_size(frame_size_));
+        factor.for_each(grid_.shares(order), static_cast<T>(periodic_share),
+                        [best = bin_odds_.data()]<class P>(std::size_t i, const P& log_odds)
+                            BLANCH_KERNEL { larger(log_odds, P::load(best + i)).store(best + i); });
     }
 
     int hop_;

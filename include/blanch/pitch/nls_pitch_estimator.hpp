@@ -132,15 +132,10 @@ private:
     void compute_log_factors(std::size_t order) noexcept {
         const double floor = (std::max)(config_.energy_floor / grid_.energy(), least_residual);
         const auto trust = static_cast<T>(1 / (1 + floor));
-        const std::span<const T> shares = grid_.shares(order);
-        const std::size_t frame_size = grid_.frame().size();
-        T* out = log_factors_.data();
-        detail::vectorised<T>([=]<class P>() BLANCH_KERNEL {
-            for (std::size_t i = 0; i < shares.size(); i += P::lanes) {
-                const P share = smaller(P::load(&shares[i]), T(1)) * trust;
-                detail::log_bayes_factor(share, order, frame_size).store(out + i);
-            }
-        });
+        const detail::LogBayesFactor<T> factor(order, grid_.frame().size());
+        factor.for_each(grid_.shares(order), trust,
+                        [out = log_factors_.data()](std::size_t i, const auto& value)
+                            BLANCH_KERNEL { value.store(out + i); });
     }
 
     /// The logarithm of the Bayes factor's integral over the first `points` pitches.

@@ -76,9 +76,9 @@ private:
         Fit best{{frame, pitch, PitchScale::widest_step * pitch, max_order}};
         const double energy = energy_of(frame);
         for (std::size_t order = 1; energy > 0 && order <= max_order; ++order) {
-            const Pack<float, 1> share =
+            const auto share =
                 static_cast<float>(periodic_share * best.probes.fitted_energy(order) / energy);
-            const float log_odds = log_bayes_factor<3>(share, order, frame.size()).value;
+            const float log_odds = LogBayesFactor<float, 3>(order, frame.size()).of(share);
             if (log_odds <= best.log_odds) continue;
             best.order = order;
             best.log_odds = log_odds;
