@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -39,7 +40,8 @@ namespace detail {
 class SlicedFactorisation {
 public:
     SlicedFactorisation(const Matrix<float>& periodograms, Index atoms, std::uint64_t seed)
-        : magnitudes_(periodograms.cwiseSqrt()),
+        // Eigen's own root starts from an estimate that differs between makes of processor.
+        : magnitudes_(periodograms.unaryExpr([](float power) { return std::sqrt(power); })),
           basis_(magnitudes_.rows(), atoms),
           activations_(atoms, magnitudes_.cols()),
           shares_(to_size((magnitudes_.cols() + slice_frames - 1) / slice_frames)) {

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "blanch/core/error.hpp"
@@ -40,8 +41,8 @@ public:
         }
         std::vector<Index> widest(to_size(size));
         std::iota(widest.begin(), widest.end(), 0);
-        std::ranges::stable_sort(widest, std::greater(),
-                                 [&](Index cell) { return scatter.col(cell).sum(); });
+        std::ranges::sort(widest, {},
+                          [&](Index cell) { return std::pair(-scatter.col(cell).sum(), cell); });
         const Vector<double> sizes = cell_sizes();
         centres_.conservativeResize(Eigen::NoChange, size + count);
         for (Index i = 0; i < count; ++i) {
