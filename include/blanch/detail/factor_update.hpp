@@ -24,6 +24,8 @@ struct FactorUpdate {
     /// The columns that are updated together, and the rows whose ratios are cached at once.
     static constexpr Index strip = tile_packs * padded<T>(1);
     static constexpr Index chunk = 144 / nmf_sums<Kind>;
+    /// The atoms whose share of the model is formed at once, so that both factors stay cached.
+    static constexpr Index layer = 96;
 
     static constexpr Index scratch_size(Index atoms) noexcept {
         return Index{nmf_sums<Kind>} * (chunk + atoms + tile_rows) * strip;
@@ -105,12 +107,15 @@ private:
 
     void find_ratios(const Block& block) const noexcept {
         across_tiles(block.width, [=, this]<class P, Index Packs>(Index lane) BLANCH_KERNEL {
-            const auto rows_from = [&]<Index Rows>(Index row) BLANCH_KERNEL {
+            const auto rows_from = [&]<Index Rows>(Index row, Index atom) BLANCH_KERNEL {
                 const T* const values = data + (block.row + row) * stride + block.column + lane;
                 T* const target = ratios(0, row) + lane;
                 ProductTile<P, Rows, Packs> model(NmfRange<T>::least_model);
-                model.add_product(held + block.row + row, 1, held_stride,
-                                  moving + block.column + lane, stride, atoms);
+                model.add_product(held + atom * held_stride + block.row + row, 1, held_stride,
+                                  moving + atom * stride + block.column + lane, stride,
+                                  (std::min)(layer, atoms - atom));
+                if (atom > 0) model.add(target, strip);
+                if (atom + layer < atoms) return model.store(target, strip);
                 model.for_each([&](Index r, Index offset, const P& value) BLANCH_KERNEL {
                     const auto result =
                         nmf_ratios<Kind>(P::load(values + r * stride + offset), value, P(1));
@@ -118,12 +123,14 @@ private:
                     if constexpr (sums == 2) result[1].store(target + (chunk + r) * strip + offset);
                 });
             };
-            Index row = 0;
-            for (; row + 1 < block.height; row += rows_in_registers<P>) {
-                rows_from.template operator()<rows_in_registers<P>>(row);
+            for (Index atom = 0; atom < atoms; atom += layer) {
+                Index row = 0;
+                for (; row + 1 < block.height; row += rows_in_registers<P>) {
+                    rows_from.template operator()<rows_in_registers<P>>(row, atom);
+                }
+                // The Nyquist bin of a power-of-two transform is alone in its tile.
+                if (row < block.height) rows_from.template operator()<1>(row, atom);
             }
-            // The Nyquist bin of a power-of-two transform is alone in its tile.
-            if (row < block.height) rows_from.template operator()<1>(row);
         });
     }
 
@@ -138,13 +145,8 @@ private:
                     ProductTile<P, count, Packs> tile(0);
                     tile.add_product(held + atom * held_stride + block.row, held_stride, 1,
                                      ratios(sum, 0) + lane, strip, block.height);
-                    if (block.row > 0) {
-                        tile.for_each([&](Index r, Index offset, P& value) BLANCH_KERNEL {
-                            value = value + P::load(total + r * strip + offset);
-                        });
-                    }
-                    tile.for_each([&](Index r, Index offset, const P& value)
-                                      BLANCH_KERNEL { value.store(total + r * strip + offset); });
+                    if (block.row > 0) tile.add(total, strip);
+                    tile.store(total, strip);
                 }
             }
         });

@@ -35,6 +35,16 @@ public:
         } while (right != end);
     }
 
+    BLANCH_INLINE void add(const T* rows, Index stride) noexcept {
+        for_each([&](Index r, Index offset, P& value)
+                     BLANCH_KERNEL { value = value + P::load(rows + r * stride + offset); });
+    }
+
+    BLANCH_INLINE void store(T* rows, Index stride) noexcept {
+        for_each([&](Index r, Index offset, const P& value)
+                     BLANCH_KERNEL { value.store(rows + r * stride + offset); });
+    }
+
     /// Calls `visit(row, first column, pack)`.
     template <class Visit>
     BLANCH_INLINE void for_each(const Visit& visit) noexcept {
