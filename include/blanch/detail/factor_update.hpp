@@ -75,8 +75,10 @@ private:
     };
 
     /// As many rows of a product as the registers hold.
-    template <class P>
-    static constexpr Index rows_in_registers = register_count<P> / (tile_packs + 1);
+    template <class P, Index Packs>
+    static constexpr Index rows_in_registers = tile_rows*(Packs + 1) <= register_count<P>
+                                                   ? tile_rows
+                                                   : tile_rows / 2;
 
     [[nodiscard]] BLANCH_INLINE T* ratios(Index sum, Index row) const noexcept {
         return scratch + (sum * chunk + row) * strip;
@@ -96,7 +98,7 @@ private:
             }
             // One pack's sums are too few to hide the latency of a multiply-add, so two go
             // together.
-            static_assert(tile_packs == 3);
+            static_assert(tile_packs == 3, "one or two packs are left");
             if (lane + P::lanes < width) {
                 visit.template operator()<P, 2>(lane);
             } else if (lane < width) {
@@ -125,8 +127,8 @@ private:
             };
             for (Index atom = 0; atom < atoms; atom += layer) {
                 Index row = 0;
-                for (; row + 1 < block.height; row += rows_in_registers<P>) {
-                    rows_from.template operator()<rows_in_registers<P>>(row, atom);
+                for (; row + 1 < block.height; row += rows_in_registers<P, Packs>) {
+                    rows_from.template operator()<rows_in_registers<P, Packs>>(row, atom);
                 }
                 // The Nyquist bin of a power-of-two transform is alone in its tile.
                 if (row < block.height) rows_from.template operator()<1>(row, atom);
@@ -136,7 +138,7 @@ private:
 
     void add_ratios(const Block& block) const noexcept {
         across_tiles(block.width, [=, this]<class P, Index Packs>(Index lane) BLANCH_KERNEL {
-            constexpr Index count = rows_in_registers<P>;
+            constexpr Index count = rows_in_registers<P, Packs>;
             for (Index sum = 0; sum < sums; ++sum) {
                 for (Index atom = 0; atom < atoms; atom += count) {
                     if (std::find(frozen + atom, frozen + atom + count, 0) == frozen + atom + count)
