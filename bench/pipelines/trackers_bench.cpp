@@ -42,7 +42,7 @@ void add_tracker(const std::string& title, int rate_hz, const std::string& ffts)
             keep(tracker.noise_psd().data());
         };
     });
-    add_ratio({.work = fmt::format("{}, a frame at {} kHz", title, rate_hz / 1000),
+    add_ratio({.work = fmt::format("{}, {} frames at {} kHz", title, timed_frames, rate_hz / 1000),
                .ours = name,
                .peers = {ffts},
                .target = 5,
