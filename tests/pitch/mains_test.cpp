@@ -72,6 +72,30 @@ TEST(Mains, NotesSpeechAndNoisePassUnchanged) {
     EXPECT_TRUE(without_mains(talk) == talk);
 }
 
+TEST(Mains, HumWithOneStrongHarmonicIsNoNote) {
+    for (const double mains_hz : {50.02, 59.97}) {
+        for (const int harmonic : {2, 3}) {
+            const auto hum = mixed(buzz(4, harmonic * mains_hz), buzz(4, mains_hz), 0.2);
+            // These reach 2.7 kHz, where the comb cancels little.
+            EXPECT_LT(last_second_db(without_mains(hum)), -20) << harmonic * mains_hz;
+        }
+    }
+}
+
+TEST(Mains, TwoNotesOnItsHarmonicsAreNoHum) {
+    for (const auto& [first_hz, second_hz] : {std::pair(120, 180), {150, 200}, {300, 350}}) {
+        std::vector<float> notes = buzz(2, first_hz);
+        std::ranges::copy(buzz(3, second_hz), std::back_inserter(notes));
+        EXPECT_TRUE(without_mains(notes) == notes) << first_hz;
+    }
+}
+
+TEST(Mains, CancellingGoesOnAfterAMute) {
+    std::vector<float> hum = buzz(4, 60.02);
+    std::fill_n(&hum[3 * one_second - 800], 400, 0.0F);
+    EXPECT_LT(last_second_db(without_mains(hum)), -25);
+}
+
 TEST(Mains, HumMayStartAndStop) {
     const std::vector<float> hiss = white_noise<float>(2 * one_second, 2, 0.028);
     std::vector<float> signal = hiss;

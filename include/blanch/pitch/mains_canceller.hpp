@@ -11,7 +11,7 @@
 namespace blanch::detail {
 
 /// Subtracts the hum of 50 or 60 Hz mains at `pitch_rate_hz`, without delay. A whitener of low
-/// order cannot notch so many harmonics. Input without hum passes unchanged.
+/// order cannot notch so many harmonics. Input passes unchanged until hum is found.
 template <Sample T>
 class MainsCanceller {
 public:
@@ -46,11 +46,13 @@ private:
         const ScopedFlushDenormals no_denormals;
         filled_ = 0;
         const T energy = Comb::centre(block_);
-        if (energy <= 0) {
-            reset();  // digital silence holds no hum
-            return;
+        for (Comb& comb : combs_) {
+            if (energy > 0) {
+                comb.learn(block_, energy);
+            } else {
+                comb.coast();
+            }
         }
-        for (Comb& comb : combs_) comb.learn(block_, energy);
     }
 
     std::array<Comb, 2> combs_{Comb(50), Comb(60)};

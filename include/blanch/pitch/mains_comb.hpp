@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "blanch/detail/dispatch.hpp"
 #include "blanch/pitch/pitch_config.hpp"
@@ -31,11 +33,17 @@ public:
         blocks_ = (std::min)(blocks_ + weight, memory_blocks);
         benefit_ +=
             weight / memory_blocks * ((energy - match.error) / (energy + match.error) - benefit_);
-        remember(error, static_cast<T>(weight / blocks_));
-        prediction_ = delayed(next_delay(match, weight));
+        if (benefit_ > 0) compare_repeats(error, weight);
+        advance(error, static_cast<T>(weight / blocks_), next_delay(match, weight));
         const bool real = benefit_ > (is_hum_ ? least_benefit / 2 : least_benefit);
         const bool stopped = match.error > 4 * energy;
         is_hum_ = real && !is_note() && !stopped;
+    }
+
+    /// Passes a block of digital silence. It holds no hum, but the mains keep their phase.
+    void coast() noexcept {
+        advance(Block{}, 0, period_);
+        is_hum_ = false;
     }
 
     /// Removes the mean, and returns the energy that is left.
@@ -64,13 +72,18 @@ private:
     static constexpr double most_drift = 0.002;
     /// A note at a multiple of the mains frequency repeats this many times in a period.
     static constexpr std::array<double, 6> note_divisors{2, 3, 5, 7, 11, 13};
+    /// The energy of a note's change from one repeat to the next, as a share of its own.
+    static constexpr T negligible_change = T(0.02);
+    static constexpr double repeat_blocks = 16;
+    /// The input must confirm a change to within about a third.
+    static constexpr double doubt_weight = 6;
     /// Blocks up to this many times the energy of the quietest count in full.
     static constexpr double quiet_ratio = 5;
     static constexpr std::uint64_t floor_blocks = 64;
     /// In samples. Beyond it, the slope says little about the phase.
     static constexpr double most_lead = 2;
-    static constexpr double phase_gain = 0.25;
-    static constexpr double period_gain = 0.01;
+    static constexpr double phase_gain = 0.15;
+    static constexpr double period_gain = 0.005;
     static constexpr int taps = 8;
     /// One and a half periods, and the taps.
     static constexpr int history_size = 2 * block_size;
@@ -80,6 +93,12 @@ private:
         double error;  ///< The energy of what the prediction leaves,
         double slope;  ///< and of the prediction's slope.
         double lead;   ///< The product of error and slope: positive if the input comes early.
+    };
+
+    /// How the prediction changes over a fraction of a period, summed over a block.
+    struct Repeat {
+        double excess;  ///< The energy of the change, beyond the negligible.
+        double doubt;   ///< Its product with the error: zero if the input changes just so.
     };
 
     /// As `sum_over_packs`, for a block, which is a whole number of packs.
@@ -101,7 +120,7 @@ private:
 
     /// The error is left without its mean, which keeps an offset out of the prediction.
     Match compare(const Block& input, Block& error) const noexcept {
-        const T* past = history_.data() + history_size - static_cast<int>(period_);
+        const T* past = history_.data() + history_size - std::lround(delay_);
         const T offset = mean_of(prediction_);
         return vectorised<T>([&]<class P>() BLANCH_KERNEL {
             P errors = T(0);
@@ -109,7 +128,9 @@ private:
             P leads = T(0);
             for (std::size_t i = 0; i < block_size; i += P::lanes) {
                 const P left = P::load(&input[i]) - P::load(&prediction_[i]) + offset;
-                const P slope = (P::load(past + i + 2) - P::load(past + i - 3)) * T(0.2);
+                // Smoothed to favour the low harmonics, but of the right sign for all.
+                const P slope = (P::load(past + i + 1) - P::load(past + i - 1)) * T(0.25) +
+                                (P::load(past + i + 2) - P::load(past + i - 2)) * T(0.125);
                 left.store(&error[i]);
                 errors = multiply_add(left, left, errors);
                 slopes = multiply_add(slope, slope, slopes);
@@ -122,11 +143,11 @@ private:
     /// A block counts less the louder it is than the quietest of the last second or two, so
     /// speech leaks in little.
     double weight_of(double energy) noexcept {
-        if (floor_age_ % floor_blocks == 0) {
-            floors_ = {energy, floor_age_ > 0 ? floors_[0] : energy};
-        }
+        // One block can fall between the pulses of a buzz.
+        const double level = (std::max)(energy, std::exchange(last_energy_, energy));
+        if (floor_age_ % floor_blocks == 0) floors_ = {level, floor_age_ > 0 ? floors_[0] : level};
         ++floor_age_;
-        floors_[0] = (std::min)(floors_[0], energy);
+        floors_[0] = (std::min)(floors_[0], level);
         const double quiet = quiet_ratio * (std::min)(floors_[0], floors_[1]);
         return energy > quiet ? quiet / energy : 1;
     }
@@ -143,7 +164,8 @@ private:
         return period_ - phase_gain * lead;
     }
 
-    void remember(const Block& error, T rate) noexcept {
+    /// Adds the corrected prediction to the history, and predicts the next block.
+    void advance(const Block& error, T rate, double delay) noexcept {
         vectorised<T>([&]<class P>() BLANCH_KERNEL {
             for (std::size_t i = 0; i < block_size; i += P::lanes) {
                 P::load(&history_[block_size + i]).store(&history_[i]);
@@ -151,6 +173,8 @@ private:
                     .store(&history_[block_size + i]);
             }
         });
+        delay_ = delay;
+        prediction_ = delayed(delay);
     }
 
     /// The history this many samples before the next block, by Lagrange interpolation (Laakso et
@@ -182,30 +206,45 @@ private:
         return block;
     }
 
-    /// Whether the prediction has lately repeated within a period, with a correlation above 0.9.
-    bool is_note() noexcept {
+    void compare_repeats(const Block& error, double weight) noexcept {
         for (std::size_t k = 0; k < note_divisors.size(); ++k) {
-            const Block earlier = delayed(period_ + period_ / note_divisors[k]);
-            const T likeness = block_sum([&]<class P>(std::size_t i) BLANCH_KERNEL {
-                const P a = P::load(&prediction_[i]);
-                const P b = P::load(&earlier[i]);
-                return a * b * T(2) - (a * a + b * b) * T(0.9);
+            const Block earlier = delayed(delay_ + period_ / note_divisors[k]);
+            const Repeat latest = vectorised<T>([&]<class P>() BLANCH_KERNEL {
+                P excess = T(0);
+                P doubt = T(0);
+                for (std::size_t i = 0; i < block_size; i += P::lanes) {
+                    const P now = P::load(&prediction_[i]);
+                    const P change = now - P::load(&earlier[i]);
+                    excess = excess + (change * change - now * now * negligible_change);
+                    doubt = multiply_add(change, P::load(&error[i]), doubt);
+                }
+                return Repeat{sum(excess), sum(doubt)};
             });
-            likeness_[k] += (likeness - likeness_[k]) / 8;
+            repeats_[k].excess += weight * (latest.excess - repeats_[k].excess) / repeat_blocks;
+            repeats_[k].doubt += weight * (latest.doubt - repeats_[k].doubt) / repeat_blocks;
         }
-        return (std::ranges::max)(likeness_) > 0;
+    }
+
+    /// A note repeats within a period. What changes between its repeats is negligible, or else it
+    /// is noise or an earlier note, which the input does not confirm.
+    [[nodiscard]] bool is_note() const noexcept {
+        return std::ranges::any_of(repeats_, [](const Repeat& repeat) {
+            return repeat.excess <= doubt_weight * std::abs(repeat.doubt);
+        });
     }
 
     double nominal_period_;
-    double period_;  // in samples
+    double period_;           // in samples
+    double delay_ = period_;  // the period, with the prediction's correction of phase
     std::array<T, history_size> history_{};
     Block prediction_{};
     std::array<double, 2> floors_{};  // the least energy in this second, and in the last
     std::uint64_t floor_age_ = 0;
+    double last_energy_ = 0;
     double blocks_ = 1;  // in the running mean
     double benefit_ = 0;
-    double slope_ = 0;  // its running energy
-    std::array<T, note_divisors.size()> likeness_{};
+    double slope_ = 0;                                    // its running energy
+    std::array<Repeat, note_divisors.size()> repeats_{};  // running means
     bool is_hum_ = false;
 };
 
