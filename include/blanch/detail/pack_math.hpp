@@ -23,12 +23,17 @@ BLANCH_INLINE Pack<T, Lanes> magnitude(const Pack<T, Lanes>& x) noexcept {
 template <class T, int Lanes, std::size_t Count>
 BLANCH_INLINE Pack<T, Lanes> polynomial(const std::array<T, Count>& coefficients,
                                         const Pack<T, Lanes>& x) noexcept {
-    Pack<T, Lanes> result = coefficients[Count - 1];
+    // A long one is split into even and odd powers, which halves the chain of dependent steps.
+    constexpr std::size_t chains = Count > 8 ? 2 : 1;
+    const Pack<T, Lanes> step = chains == 2 ? x * x : x;
+    std::array<Pack<T, Lanes>, chains> sums;
     BLANCH_UNROLL
-    for (std::size_t i = 1; i < Count; ++i) {
-        result = multiply_add(result, x, coefficients[Count - 1 - i]);
+    for (std::size_t i = 1; i <= Count; ++i) {
+        Pack<T, Lanes>& sum = sums[(Count - i) % chains];
+        const T coefficient = coefficients[Count - i];
+        sum = i <= chains ? coefficient : multiply_add(sum, step, coefficient);
     }
-    return result;
+    return chains == 2 ? multiply_add(sums.back(), x, sums[0]) : sums[0];
 }
 
 /// Adding this to a small number rounds it, and leaves the integer in the low mantissa bits.
