@@ -15,7 +15,7 @@ template <class P, Sample T>
 BLANCH_INLINE void correlate(std::span<const T> frame, const HarmonicBasis<P>& basis,
                              std::size_t order, PerHarmonic<P>& correlations) noexcept {
     // As many recursions as the registers hold hide one another's latency.
-    constexpr std::size_t together = register_count < P >> 16 ? 8 : 5;
+    constexpr std::size_t together = register_count<P> == 16 ? 5 : 8;
     for (std::size_t first = 0; first < order; first += together) {
         std::array<P, together> feedback;
         std::array<P, together> newer;
