@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "blanch/core/instruction_set.hpp"
 #include "blanch/core/limits.hpp"
 #include "options.hpp"
 #include "support/messages.hpp"
@@ -141,9 +142,16 @@ void add_noise(CLI::App& app) {
         ->type_name("FILE.json");
 }
 
+/// Wider vectors add in another order, and training magnifies every rounding difference. The limit
+/// holds for the whole process, so it is not set in `run_train`, which other programs call.
+void train_repeatably(const TrainOptions& options) {
+    limit_instruction_set(InstructionSet::avx2);
+    run_train(options);
+}
+
 void add_train(CLI::App& app) {
-    auto [command, options] =
-        add_command(app, "train", "Learn a model from your own speech, noise or both", run_train);
+    auto [command, options] = add_command(
+        app, "train", "Learn a model from your own speech, noise or both", train_repeatably);
     command.add_option("OUT", options.output, "The model, as JSON; - is standard output")
         ->required();
     add_corpus(command, options.speech, options.noise, options.rate_hz);

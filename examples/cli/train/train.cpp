@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "blanch/core/instruction_set.hpp"
 #include "blanch/io/model_file.hpp"
 #include "blanch/train/frame_sampler.hpp"
 #include "blanch/train/model_trainer.hpp"
@@ -66,8 +65,6 @@ void run_train(const TrainOptions& options) {
     }
     OutputFile output(options.output);
 
-    // Wider vectors add in another order, and training magnifies every rounding difference.
-    limit_instruction_set(InstructionSet::avx2);
     Model model = train_codebooks_and_bases(corpus);
     if (options.combiner) model.combiner = train_combiner(corpus, model, options.combiner_steps);
 

@@ -96,8 +96,6 @@ private:
             for (; lane + (tile_packs - 1) * P::lanes < width; lane += tile_packs * P::lanes) {
                 visit.template operator()<P, tile_packs>(lane);
             }
-            // One pack's sums are too few to hide the latency of a multiply-add, so two go
-            // together.
             static_assert(tile_packs == 3, "one or two packs are left");
             if (lane + P::lanes < width) {
                 visit.template operator()<P, 2>(lane);
