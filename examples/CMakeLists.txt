@@ -1,6 +1,4 @@
-# The command, the short example programs and the LV2 plug-in.
-add_subdirectory(cli)
-add_subdirectory(lv2)
+# Short programs that each teach one thing.
 
 foreach(example IN ITEMS demo streaming_callback composed_pipeline own_estimator)
   add_executable(${example} ${example}.cpp)

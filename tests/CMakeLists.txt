@@ -16,8 +16,9 @@ target_link_libraries(test_support PUBLIC GTest::gmock)
 
 # Builds a folder's *_test.cpp files into the program test_<folder>. They form one translation
 # unit, so that the templates are compiled once.
-function(blanch_test_suite folder)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*_test.cpp")
+function(blanch_test_suite path)
+  cmake_path(GET path FILENAME folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${path}/*_test.cpp")
   if(NOT sources)
     return()
   endif()
@@ -49,7 +50,7 @@ blanch_test_suite(pipelines)
 blanch_test_suite(metrics)
 
 if(TARGET blanch_command)
-  blanch_test_suite(cli blanch_cli)
+  blanch_test_suite(apps/cli blanch_cli)
   add_dependencies(test_cli blanch_command demo)
   target_compile_definitions(test_cli PRIVATE
     BLANCH_COMMAND_DIR="$<TARGET_FILE_DIR:blanch_command>")
@@ -69,7 +70,7 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 if(TARGET blanch_lv2)
-  blanch_test_suite(lv2 blanch_cli PkgConfig::lv2 ${CMAKE_DL_LIBS})
+  blanch_test_suite(apps/lv2 blanch_cli PkgConfig::lv2 ${CMAKE_DL_LIBS})
   add_dependencies(test_lv2 blanch_command blanch_lv2)
   target_compile_definitions(test_lv2 PRIVATE
     BLANCH_COMMAND_DIR="$<TARGET_FILE_DIR:blanch_command>"

@@ -13,7 +13,7 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "blanch/detail/denormals.hpp"
+#include "blanch/simd/denormals.hpp"
 
 #ifdef BLANCH_HAS_LIBXSMM
 #include <libxsmm.h>

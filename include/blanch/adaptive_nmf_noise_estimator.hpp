@@ -6,9 +6,9 @@
 #include <span>
 
 #include "blanch/combiner/adaptive_separator.hpp"
-#include "blanch/detail/either_estimator.hpp"
 #include "blanch/noise/adaptive_nmf_config.hpp"
 #include "blanch/noise/combined_estimator.hpp"
+#include "blanch/noise/detail/either_estimator.hpp"
 #include "blanch/noise_stream.hpp"
 
 namespace blanch {

@@ -63,6 +63,7 @@
 #include "blanch/spectral/regrid.hpp"
 #include "blanch/spectral/stft.hpp"
 #include "blanch/spectral/window.hpp"
+#include "blanch/stream/whitener_config.hpp"
 #include "blanch/train/basis_trainer.hpp"
 #include "blanch/train/codebook_trainer.hpp"
 #include "blanch/train/combiner_trainer.hpp"
@@ -71,4 +72,3 @@
 #include "blanch/train/model_trainer.hpp"
 #include "blanch/whitened_enhancer.hpp"
 #include "blanch/whitener.hpp"
-#include "blanch/whitener_config.hpp"

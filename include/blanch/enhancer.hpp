@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "blanch/detail/hop_processor.hpp"
+#include "blanch/enhance/detail/spectral_suppressor.hpp"
 #include "blanch/enhance/enhancer_config.hpp"
-#include "blanch/enhance/spectral_suppressor.hpp"
+#include "blanch/stream/hop_processor.hpp"
 
 namespace blanch {
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "blanch/detail/hop_processor.hpp"
 #include "blanch/enhance/whitened_suppressor.hpp"
+#include "blanch/stream/hop_processor.hpp"
 
 namespace blanch {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "blanch/detail/whitening_stage.hpp"
+#include "blanch/stream/detail/whitening_stage.hpp"
 
 namespace blanch {
 

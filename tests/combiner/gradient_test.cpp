@@ -2,11 +2,11 @@
 
 #include <numeric>
 
-#include "blanch/train/network_gradient.hpp"
-#include "blanch/train/network_optimiser.hpp"
+#include "blanch/train/detail/network_gradient.hpp"
+#include "blanch/train/detail/network_optimiser.hpp"
 #include "support/instruction_sets.hpp"
 
-namespace blanch::network {
+namespace blanch::detail::network {
 
 template <class Values>
 void randomise(Values& values, Random& random, double low, double high) {
@@ -19,8 +19,7 @@ TEST(Bands, EveryBinHasOneSlotInItsOwnBand) {
     bands::gather(ramp, bins);
     for (int band = 0; band < bands::count; ++band) {
         int bin = bands::first_bin(band);
-        bands::for_each_slot(band,
-                             [&](int slot) { EXPECT_EQ(bins[detail::to_size(slot)], bin++); });
+        bands::for_each_slot(band, [&](int slot) { EXPECT_EQ(bins[to_size(slot)], bin++); });
     }
     Spectrum<float> back = Spectrum<float>::Constant(257, 256);
     bands::scatter(bins, back);
@@ -63,7 +62,7 @@ TEST(Backpropagation, AgreesWithFiniteDifferencesOverSeveralFrames) {
             backpropagation.step(weights.data(), mean_weights, tape[t]);
         }
         Vector<float> gradient(weight_count);
-        backpropagation.collect(detail::as_span(gradient));
+        backpropagation.collect(as_span(gradient));
 
         // Along a layer's own gradient, the loss must rise by that gradient's norm.
         Index first = 0;
@@ -78,4 +77,4 @@ TEST(Backpropagation, AgreesWithFiniteDifferencesOverSeveralFrames) {
     });
 }
 
-}  // namespace blanch::network
+}  // namespace blanch::detail::network

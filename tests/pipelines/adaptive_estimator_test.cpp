@@ -125,7 +125,7 @@ TEST(AdaptiveBasis, AnAdaptedOneExplainsItsNoiseBetterFromTheStart) {
         const BandFrame& frame = combiner.observe(mean);
         AdaptiveSeparator separator(model, framing, false);
         for (int i = 0; i < 20; ++i) separator.separate(frame);
-        const bands::Values speech = separator.separate(frame).speech;
+        const detail::bands::Values speech = separator.separate(frame).speech;
         return std::reduce(speech.begin(), speech.end()) /
                std::reduce(frame.power.begin(), frame.power.end());
     };

@@ -1,4 +1,4 @@
-#include "blanch/detail/resampler.hpp"
+#include "blanch/spectral/detail/resampler.hpp"
 
 #include "support/instruction_sets.hpp"
 #include "support/signals.hpp"

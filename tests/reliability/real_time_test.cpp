@@ -2,7 +2,7 @@
 
 #include <cfenv>
 
-#include "blanch/detail/denormals.hpp"
+#include "blanch/simd/denormals.hpp"
 #include "blanch/spectral/fft.hpp"
 #include "blanch/spectral/framing.hpp"
 #include "reliability/fixture.hpp"

@@ -1,8 +1,8 @@
-#include "blanch/detail/pack_math.hpp"
+#include "blanch/simd/pack_math.hpp"
 
 #include <gtest/gtest.h>
 
-#include "blanch/detail/dispatch.hpp"
+#include "blanch/simd/dispatch.hpp"
 #include "support/instruction_sets.hpp"
 #include "support/signals.hpp"
 

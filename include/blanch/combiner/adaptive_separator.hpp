@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "blanch/combiner/band_nmf.hpp"
+#include "blanch/combiner/detail/band_nmf.hpp"
 #include "blanch/models/basis_mapping.hpp"
 #include "blanch/models/model.hpp"
 
@@ -21,7 +21,8 @@ public:
           adapt_(adapt),
           trained_(map_basis<float>(model.noise_basis, framing)),
           trained_bands_(pool_shared_band(model.speech_basis)),
-          nmf_(bands::pool_atoms(map_basis<float>(model.speech_basis, framing)), trained_bands_),
+          nmf_(detail::bands::pool_atoms(map_basis<float>(model.speech_basis, framing)),
+               trained_bands_),
           atoms_(detail::to_size(trained_.cols())),
           votes_(atoms_.size()),
           use_(atoms_.size()) {
@@ -33,14 +34,14 @@ public:
             vote(frame.last_noise);
             update_most_used_atom();
         }
-        bands::Values magnitudes;
-        bands::for_each_pack([&]<class P>(int band) BLANCH_KERNEL {
+        detail::bands::Values magnitudes;
+        detail::bands::for_each_pack([&]<class P>(int band) BLANCH_KERNEL {
             magnitudes.store(band, sqrt(frame.power.load<P>(band)));
         });
         nmf_.explain(magnitudes, split_);
         noise_magnitudes_ = split_.noise;
-        bands::for_each_pack([this]<class P>(int band) BLANCH_KERNEL {
-            for (bands::Values* part : {&split_.speech, &split_.noise}) {
+        detail::bands::for_each_pack([this]<class P>(int band) BLANCH_KERNEL {
+            for (detail::bands::Values* part : {&split_.speech, &split_.noise}) {
                 part->store(band, part->load<P>(band) * part->load<P>(band));
             }
         });
@@ -57,7 +58,7 @@ public:
         for (Index atom = 0; atom < adapted.cols(); ++atom) {
             int band = 0;
             for (Index bin = 0; bin < adapted.rows(); ++bin) {
-                if (band < last_band && bin == bands::first_bin(band + 1)) ++band;
+                if (band < last_band && bin == detail::bands::first_bin(band + 1)) ++band;
                 adapted(bin, atom) *= atoms_[detail::to_size(atom)][detail::to_size(band)] /
                                       trained_bands_(band, atom);
             }
@@ -68,10 +69,10 @@ public:
     void reset() noexcept {
         nmf_.reset();
         has_split_ = false;
-        std::ranges::fill(votes_, bands::Values{});
+        std::ranges::fill(votes_, detail::bands::Values{});
         std::ranges::fill(use_, 0.0F);
         for (Index atom = 0; atom < trained_bands_.cols(); ++atom) {
-            bands::Values& values = atoms_[detail::to_size(atom)];
+            detail::bands::Values& values = atoms_[detail::to_size(atom)];
             values.fill(0);
             std::copy_n(&trained_bands_(0, atom), trained_bands_.rows(), values.begin());
             nmf_.set_noise_atom(atom, values);
@@ -88,17 +89,18 @@ private:
     [[nodiscard]] Matrix<float> pool_shared_band(const Basis& speech) const {
         detail::Checks().also(detail::within("basis", speech.problem())).enforce();
         const Index speech_bins = bins_in_band(framing_, speech.sample_rate_hz);
-        return bands::pool_atoms(trained_.topRows((std::min)(trained_.rows(), speech_bins)));
+        return detail::bands::pool_atoms(
+            trained_.topRows((std::min)(trained_.rows(), speech_bins)));
     }
 
     // Sums the numerator and the denominator of Lee and Seung's basis update, with every frame
     // weighing the same whatever its level.
-    void vote(const bands::Values& noise_power) noexcept {
+    void vote(const detail::bands::Values& noise_power) noexcept {
         const std::span<const float> activations = nmf_.noise_activations();
         const float scale = 1 / std::reduce(activations.begin(), activations.end());
         detail::vectorised<float>([&, activations, scale]<class P>() BLANCH_KERNEL {
-            bands::Values* votes = votes_.data();
-            for (int band = 0; band < bands::count; band += P::lanes) {
+            detail::bands::Values* votes = votes_.data();
+            for (int band = 0; band < detail::bands::count; band += P::lanes) {
                 const P model = larger(noise_magnitudes_.load<P>(band), 1e-30F);
                 const P ratio = scale * smaller(sqrt(noise_power.load<P>(band)) / model, 8.0F);
                 for (std::size_t atom = 0; atom < activations.size(); ++atom) {
@@ -116,18 +118,18 @@ private:
 
     void update_most_used_atom() noexcept {
         const Index chosen = std::ranges::max_element(use_) - use_.begin();
-        bands::Values& atom = atoms_[detail::to_size(chosen)];
-        bands::Values& votes = votes_[detail::to_size(chosen)];
+        detail::bands::Values& atom = atoms_[detail::to_size(chosen)];
+        detail::bands::Values& votes = votes_[detail::to_size(chosen)];
         detail::vectorised<float>([&]<class P>() BLANCH_KERNEL {
             // The update's denominator is the same in all bands, so normalising replaces it.
             P total = 0.0F;
-            for (int band = 0; band < bands::count; band += P::lanes) {
+            for (int band = 0; band < detail::bands::count; band += P::lanes) {
                 const P value = atom.load<P>(band) * (votes.load<P>(band) + inertia_frames);
                 atom.store(band, value);
                 total = total + value;
             }
             const float scale = 1 / sum(total);
-            for (int band = 0; band < bands::count; band += P::lanes) {
+            for (int band = 0; band < detail::bands::count; band += P::lanes) {
                 const P value = scale * atom.load<P>(band);
                 atom.store(band, select_less(0.0F, value, larger(value, least_value), 0.0F));
                 votes.store(band, P(0.0F));
@@ -143,10 +145,10 @@ private:
     Matrix<float> trained_;
     Matrix<float> trained_bands_;
     BandNmf<Divergence::kullback_leibler> nmf_;
-    std::vector<bands::Values> atoms_;  // Zero in bands that the model or the stream lacks
-    std::vector<bands::Values> votes_;
+    std::vector<detail::bands::Values> atoms_;  // Zero in bands that the model or the stream lacks
+    std::vector<detail::bands::Values> votes_;
     std::vector<float> use_;
-    bands::Values noise_magnitudes_{};
+    detail::bands::Values noise_magnitudes_{};
     BandSplit split_{.kind = SplitKind::adaptive};
 };
 

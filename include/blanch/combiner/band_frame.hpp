@@ -2,15 +2,15 @@
 
 #include <concepts>
 
-#include "blanch/combiner/bands.hpp"
+#include "blanch/combiner/detail/bands.hpp"
 
 namespace blanch {
 
 /// What is known about the bands when a frame arrives. All are mean powers, and positive.
 struct BandFrame {
-    bands::Values power;       ///< Of this frame
-    bands::Values noise;       ///< The steady estimate so far
-    bands::Values last_noise;  ///< The quick estimate for the frame before
+    detail::bands::Values power;       ///< Of this frame
+    detail::bands::Values noise;       ///< The steady estimate so far
+    detail::bands::Values last_noise;  ///< The quick estimate for the frame before
 };
 
 /// Which NMF made a split. Their errors differ, so the combiner is told.
@@ -20,8 +20,8 @@ enum class SplitKind { none, parametric, adaptive };
 struct BandSplit {
     SplitKind kind = SplitKind::none;
     int band_count = 0;  ///< The lowest bands, which the model covers
-    bands::Values speech{};
-    bands::Values noise{};
+    detail::bands::Values speech{};
+    detail::bands::Values noise{};
 };
 
 /// The stage of a default pipeline that comes before the combiner.

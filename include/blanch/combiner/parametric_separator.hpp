@@ -1,6 +1,6 @@
 #pragma once
 
-#include "blanch/combiner/band_nmf.hpp"
+#include "blanch/combiner/detail/band_nmf.hpp"
 #include "blanch/lpc/ar_dictionary.hpp"
 #include "blanch/models/model.hpp"
 
@@ -15,14 +15,14 @@ public:
 
     const BandSplit& separate(const BandFrame& frame) noexcept {
         // At a sum of one like the others, so that its activation carries over between frames.
-        bands::Values estimate;
+        detail::bands::Values estimate;
         detail::vectorised<float>([&]<class P>() BLANCH_KERNEL {
             P total = 0.0F;
-            for (int band = 0; band < bands::count; band += P::lanes) {
+            for (int band = 0; band < detail::bands::count; band += P::lanes) {
                 total = total + frame.noise.load<P>(band);
             }
             const float scale = 1 / sum(total);
-            for (int band = 0; band < bands::count; band += P::lanes) {
+            for (int band = 0; band < detail::bands::count; band += P::lanes) {
                 estimate.store(band, scale * frame.noise.load<P>(band));
             }
         });
@@ -38,7 +38,7 @@ private:
 
     static Nmf make_nmf(const EnvelopeCodebooks& codebooks, const Framing& framing) {
         const auto on_bands = [&](const Codebook& codebook) {
-            return bands::pool_atoms(
+            return detail::bands::pool_atoms(
                 ar_dictionary<float>(codebook, codebooks.sample_rate_hz, framing));
         };
         Matrix<float> noise = on_bands(codebooks.noise);

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "blanch/detail/float_bits.hpp"
+#include "blanch/core/detail/float_bits.hpp"
 
 namespace blanch {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "blanch/detail/attenuation.hpp"
+#include "blanch/enhance/detail/attenuation.hpp"
 #include "blanch/spectral/framing.hpp"
 
 namespace blanch {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "blanch/detail/attenuation.hpp"
-#include "blanch/detail/speech_absence.hpp"
-#include "blanch/detail/speech_snr.hpp"
+#include "blanch/enhance/detail/attenuation.hpp"
+#include "blanch/enhance/detail/speech_absence.hpp"
+#include "blanch/noise/detail/speech_snr.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
 
 namespace blanch {

@@ -6,10 +6,10 @@
 #include <optional>
 #include <span>
 
-#include "blanch/detail/hop_processor.hpp"
-#include "blanch/enhance/spectral_suppressor.hpp"
+#include "blanch/enhance/detail/spectral_suppressor.hpp"
 #include "blanch/lpc/lattice_filter.hpp"
-#include "blanch/whitener_config.hpp"
+#include "blanch/stream/hop_processor.hpp"
+#include "blanch/stream/whitener_config.hpp"
 
 namespace blanch {
 

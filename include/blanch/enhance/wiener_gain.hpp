@@ -1,8 +1,8 @@
 #pragma once
 
-#include "blanch/detail/attenuation.hpp"
-#include "blanch/detail/bin_array.hpp"
+#include "blanch/enhance/detail/attenuation.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
+#include "blanch/simd/bin_array.hpp"
 #include "blanch/spectral/framing.hpp"
 
 namespace blanch {

@@ -12,8 +12,8 @@
 #include <string>
 #include <system_error>
 
-#include "blanch/detail/columns.hpp"
-#include "blanch/io/bounded_json.hpp"
+#include "blanch/core/detail/columns.hpp"
+#include "blanch/io/detail/bounded_json.hpp"
 #include "blanch/models/builtin_model.hpp"
 
 namespace blanch {

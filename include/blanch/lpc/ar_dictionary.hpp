@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "blanch/detail/columns.hpp"
-#include "blanch/detail/dispatch.hpp"
+#include "blanch/core/detail/columns.hpp"
 #include "blanch/models/codebook.hpp"
+#include "blanch/simd/dispatch.hpp"
 #include "blanch/spectral/regrid.hpp"
 
 namespace blanch {

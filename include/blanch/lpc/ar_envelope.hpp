@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "blanch/detail/dispatch.hpp"
 #include "blanch/lpc/ar_model.hpp"
+#include "blanch/simd/dispatch.hpp"
 
 namespace blanch {
 

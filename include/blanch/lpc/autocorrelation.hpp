@@ -7,8 +7,8 @@
 
 #include "blanch/core/error.hpp"
 #include "blanch/core/limits.hpp"
-#include "blanch/detail/aligned.hpp"
-#include "blanch/detail/dispatch.hpp"
+#include "blanch/simd/aligned.hpp"
+#include "blanch/simd/dispatch.hpp"
 
 namespace blanch {
 

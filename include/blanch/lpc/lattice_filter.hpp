@@ -11,10 +11,10 @@
 #include <cstddef>
 #include <span>
 
-#include "blanch/detail/bin_array.hpp"
-#include "blanch/detail/denormals.hpp"
-#include "blanch/detail/dispatch.hpp"
 #include "blanch/lpc/ar_model.hpp"
+#include "blanch/simd/bin_array.hpp"
+#include "blanch/simd/denormals.hpp"
+#include "blanch/simd/dispatch.hpp"
 #include "blanch/spectral/window.hpp"
 
 namespace blanch {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "blanch/detail/aligned.hpp"
-#include "blanch/detail/dispatch.hpp"
 #include "blanch/lpc/ar_model.hpp"
+#include "blanch/simd/aligned.hpp"
+#include "blanch/simd/dispatch.hpp"
 
 namespace blanch {
 namespace detail {

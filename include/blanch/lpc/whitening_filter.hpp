@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <span>
 
-#include "blanch/detail/aligned.hpp"
-#include "blanch/detail/denormals.hpp"
-#include "blanch/detail/sanitize.hpp"
 #include "blanch/lpc/ar_model.hpp"
+#include "blanch/simd/aligned.hpp"
+#include "blanch/simd/denormals.hpp"
+#include "blanch/simd/sanitize.hpp"
 #include "blanch/spectral/window.hpp"
 
 namespace blanch {

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <span>
 
-#include "blanch/detail/pack_math.hpp"
 #include "blanch/metrics/scored_band.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
+#include "blanch/simd/pack_math.hpp"
 #include "blanch/spectral/stft.hpp"
 
 namespace blanch {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "blanch/detail/pack_math.hpp"
 #include "blanch/metrics/scored_band.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
+#include "blanch/simd/pack_math.hpp"
 #include "blanch/spectral/framing.hpp"
 
 namespace blanch {

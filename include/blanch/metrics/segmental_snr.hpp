@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "blanch/detail/dispatch.hpp"
+#include "blanch/simd/dispatch.hpp"
 #include "blanch/spectral/framing.hpp"
 
 namespace blanch {

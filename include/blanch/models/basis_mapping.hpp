@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "blanch/detail/columns.hpp"
+#include "blanch/core/detail/columns.hpp"
 #include "blanch/models/basis.hpp"
 #include "blanch/spectral/regrid.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "blanch/combiner/network_layout.hpp"
 #include "blanch/core/error.hpp"
+#include "blanch/models/detail/network_layout.hpp"
 
 namespace blanch {
 
@@ -18,9 +18,9 @@ struct CombinerWeights {
             return detail::is_finite(value) && value >= -100 && value <= 100;
         };
         return detail::Checks()
-            .that(std::ssize(values) == network::weight_count,
+            .that(std::ssize(values) == detail::network::weight_count,
                   "it has " + std::to_string(values.size()) + " weights, but must have " +
-                      std::to_string(network::weight_count))
+                      std::to_string(detail::network::weight_count))
             .that(std::ranges::all_of(values, is_weight),
                   "every weight must be a number from -100 to 100")
             .problem();

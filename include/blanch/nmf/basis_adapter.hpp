@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "blanch/detail/columns.hpp"
+#include "blanch/core/detail/columns.hpp"
 #include "blanch/models/basis_mapping.hpp"
 #include "blanch/nmf/batch_nmf.hpp"
 #include "blanch/noise/periodogram_guard.hpp"

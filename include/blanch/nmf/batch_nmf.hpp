@@ -8,13 +8,13 @@
 #include "blanch/core/error.hpp"
 #include "blanch/core/random.hpp"
 #include "blanch/core/types.hpp"
-#include "blanch/detail/aligned.hpp"
-#include "blanch/detail/denormals.hpp"
-#include "blanch/detail/factor_update.hpp"
-#include "blanch/detail/nmf_side.hpp"
-#include "blanch/detail/transpose.hpp"
+#include "blanch/nmf/detail/factor_update.hpp"
+#include "blanch/nmf/detail/nmf_side.hpp"
 #include "blanch/nmf/divergence.hpp"
 #include "blanch/nmf/nmf_options.hpp"
+#include "blanch/simd/aligned.hpp"
+#include "blanch/simd/denormals.hpp"
+#include "blanch/simd/transpose.hpp"
 
 namespace blanch {
 

@@ -9,12 +9,12 @@
 #include "blanch/core/error.hpp"
 #include "blanch/core/limits.hpp"
 #include "blanch/core/types.hpp"
-#include "blanch/detail/aligned.hpp"
-#include "blanch/detail/dispatch.hpp"
-#include "blanch/detail/frame_update.hpp"
-#include "blanch/detail/nmf_rule.hpp"
-#include "blanch/detail/tiled_dictionary.hpp"
+#include "blanch/nmf/detail/frame_update.hpp"
+#include "blanch/nmf/detail/nmf_rule.hpp"
+#include "blanch/nmf/detail/tiled_dictionary.hpp"
 #include "blanch/nmf/divergence.hpp"
+#include "blanch/simd/aligned.hpp"
+#include "blanch/simd/dispatch.hpp"
 
 namespace blanch {
 

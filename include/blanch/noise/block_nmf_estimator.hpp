@@ -7,9 +7,9 @@
 #include <span>
 #include <utility>
 
-#include "blanch/detail/block_separator.hpp"
 #include "blanch/models/builtin_model.hpp"
 #include "blanch/nmf/basis_adapter.hpp"
+#include "blanch/noise/detail/block_separator.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
 #include "blanch/noise/pause.hpp"
 #include "blanch/spectral/stft.hpp"

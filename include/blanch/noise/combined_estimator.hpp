@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "blanch/combiner/combiner.hpp"
+#include "blanch/combiner/detail/combiner.hpp"
 #include "blanch/models/model.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
 
@@ -33,8 +33,8 @@ public:
         if (!guard_.admit(periodogram)) return;
         const BandFrame& frame = combiner_.observe(guard_.floored());
         combiner_.combine(separator_.separate(frame), model_->combiner.values);
-        bands::scatter(combiner_.steady_noise(), steady_);
-        bands::scatter(combiner_.quick_noise(), quick_);
+        detail::bands::scatter(combiner_.steady_noise(), steady_);
+        detail::bands::scatter(combiner_.quick_noise(), quick_);
         estimate_above_bands();
     }
 
@@ -53,7 +53,7 @@ public:
 
 private:
     void estimate_above_bands() noexcept {
-        constexpr Index first = bands::covered_bins;
+        constexpr Index first = detail::bands::covered_bins;
         if (steady_.size() == first + 1) {  // Only Nyquist, at 16 kHz
             steady_[first] = steady_[first - 1];
             quick_[first] = quick_[first - 1];

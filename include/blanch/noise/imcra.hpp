@@ -4,11 +4,11 @@
 #include <cmath>
 #include <cstdint>
 
-#include "blanch/detail/bin_array.hpp"
-#include "blanch/detail/minimum_ring.hpp"
-#include "blanch/detail/speech_snr.hpp"
+#include "blanch/noise/detail/minimum_ring.hpp"
+#include "blanch/noise/detail/speech_snr.hpp"
 #include "blanch/noise/noise_estimator.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
+#include "blanch/simd/bin_array.hpp"
 
 namespace blanch {
 namespace detail {

@@ -7,10 +7,10 @@
 #include <cstdint>
 #include <limits>
 
-#include "blanch/detail/bin_array.hpp"
-#include "blanch/detail/minimum_ring.hpp"
+#include "blanch/noise/detail/minimum_ring.hpp"
 #include "blanch/noise/noise_estimator.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
+#include "blanch/simd/bin_array.hpp"
 
 namespace blanch {
 namespace detail {

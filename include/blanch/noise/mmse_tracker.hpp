@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "blanch/detail/pack_math.hpp"
 #include "blanch/noise/noise_estimator.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
+#include "blanch/simd/pack_math.hpp"
 
 namespace blanch {
 

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "blanch/combiner/parametric_separator.hpp"
-#include "blanch/detail/either_estimator.hpp"
 #include "blanch/models/builtin_model.hpp"
 #include "blanch/noise/combined_estimator.hpp"
+#include "blanch/noise/detail/either_estimator.hpp"
 #include "blanch/noise/paper_par_nmf_estimator.hpp"
 
 namespace blanch {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "blanch/core/types.hpp"
-#include "blanch/detail/dispatch.hpp"
+#include "blanch/simd/dispatch.hpp"
 
 namespace blanch {
 

@@ -6,8 +6,8 @@
 #include <numbers>
 #include <span>
 
-#include "blanch/detail/dispatch.hpp"
-#include "blanch/detail/pack_math.hpp"
+#include "blanch/simd/dispatch.hpp"
+#include "blanch/simd/pack_math.hpp"
 
 namespace blanch::detail {
 

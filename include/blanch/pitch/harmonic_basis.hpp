@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <numbers>
 
-#include "blanch/detail/pack.hpp"
+#include "blanch/simd/pack.hpp"
 
 namespace blanch {
 namespace limits {

@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "blanch/detail/aligned.hpp"
-#include "blanch/detail/sanitize.hpp"
 #include "blanch/pitch/harmonic_basis.hpp"
+#include "blanch/simd/aligned.hpp"
+#include "blanch/simd/sanitize.hpp"
 #include "blanch/spectral/fft.hpp"
 
 namespace blanch::detail {

@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
-#include "blanch/detail/resampler.hpp"
 #include "blanch/pitch/bayes_factor.hpp"
 #include "blanch/pitch/harmonic_grid.hpp"
 #include "blanch/pitch/pitch_scale.hpp"
+#include "blanch/spectral/detail/resampler.hpp"
 
 namespace blanch::detail {
 

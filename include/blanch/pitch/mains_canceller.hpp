@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <span>
 
-#include "blanch/detail/denormals.hpp"
 #include "blanch/pitch/mains_comb.hpp"
+#include "blanch/simd/denormals.hpp"
 
 namespace blanch::detail {
 

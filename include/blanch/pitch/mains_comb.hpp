@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "blanch/detail/dispatch.hpp"
 #include "blanch/pitch/pitch_config.hpp"
+#include "blanch/simd/dispatch.hpp"
 
 namespace blanch::detail {
 

@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "blanch/detail/denormals.hpp"
 #include "blanch/pitch/bayes_factor.hpp"
 #include "blanch/pitch/harmonic_grid.hpp"
 #include "blanch/pitch/pitch_config.hpp"
 #include "blanch/pitch/pitch_refinement.hpp"
+#include "blanch/simd/denormals.hpp"
 #include "blanch/spectral/framing.hpp"
 
 namespace blanch {

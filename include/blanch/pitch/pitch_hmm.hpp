@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "blanch/detail/dispatch.hpp"
-#include "blanch/detail/pack_math.hpp"
 #include "blanch/pitch/pitch_scale.hpp"
+#include "blanch/simd/dispatch.hpp"
+#include "blanch/simd/pack_math.hpp"
 
 namespace blanch::detail {
 

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <span>
 
-#include "blanch/detail/dispatch.hpp"
 #include "blanch/pitch/harmonic_basis.hpp"
+#include "blanch/simd/dispatch.hpp"
 
 namespace blanch::detail {
 

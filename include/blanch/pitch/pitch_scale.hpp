@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstddef>
 
-#include "blanch/detail/aligned.hpp"
 #include "blanch/pitch/pitch_config.hpp"
+#include "blanch/simd/aligned.hpp"
 
 namespace blanch::detail {
 

@@ -12,11 +12,11 @@
 #include <vector>
 
 #include "blanch/core/aligned_run.hpp"
-#include "blanch/detail/recent_samples.hpp"
-#include "blanch/detail/resampler.hpp"
+#include "blanch/pitch/detail/recent_samples.hpp"
 #include "blanch/pitch/framewise_pitch.hpp"
 #include "blanch/pitch/mains_canceller.hpp"
 #include "blanch/pitch/smoothed_pitch.hpp"
+#include "blanch/spectral/detail/resampler.hpp"
 
 namespace blanch {
 

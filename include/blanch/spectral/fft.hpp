@@ -6,8 +6,8 @@
 #include "blanch/core/error.hpp"
 #include "blanch/core/limits.hpp"
 #include "blanch/core/types.hpp"
-#include "blanch/detail/aligned.hpp"
-#include "blanch/detail/fft_engine.hpp"
+#include "blanch/simd/aligned.hpp"
+#include "blanch/spectral/detail/fft_engine.hpp"
 
 namespace blanch {
 

@@ -3,7 +3,7 @@
 #include <complex>
 #include <span>
 
-#include "blanch/detail/dispatch.hpp"
+#include "blanch/simd/dispatch.hpp"
 #include "blanch/spectral/fft.hpp"
 #include "blanch/spectral/framing.hpp"
 #include "blanch/spectral/window.hpp"

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "blanch/core/error.hpp"
-#include "blanch/detail/aligned.hpp"
-#include "blanch/detail/sanitize.hpp"
+#include "blanch/simd/aligned.hpp"
+#include "blanch/simd/sanitize.hpp"
 
 namespace blanch {
 

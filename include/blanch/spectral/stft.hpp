@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "blanch/detail/denormals.hpp"
+#include "blanch/simd/denormals.hpp"
 #include "blanch/spectral/frame_analyzer.hpp"
 #include "blanch/spectral/frame_buffer.hpp"
 

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "blanch/core/types.hpp"
-#include "blanch/detail/aligned.hpp"
+#include "blanch/simd/aligned.hpp"
 
 namespace blanch {
 

@@ -6,8 +6,8 @@
 #include <functional>
 #include <vector>
 
+#include "blanch/core/detail/parallel.hpp"
 #include "blanch/core/random.hpp"
-#include "blanch/detail/parallel.hpp"
 #include "blanch/models/basis.hpp"
 #include "blanch/nmf/batch_nmf.hpp"
 #include "blanch/train/training_frames.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "blanch/detail/columns.hpp"
+#include "blanch/core/detail/columns.hpp"
 #include "blanch/lpc/ar_fitter.hpp"
 #include "blanch/lpc/lsf.hpp"
 #include "blanch/models/codebook.hpp"

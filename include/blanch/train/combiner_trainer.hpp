@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "blanch/detail/parallel.hpp"
-#include "blanch/detail/sanitize.hpp"
-#include "blanch/train/combiner_stream.hpp"
-#include "blanch/train/network_optimiser.hpp"
+#include "blanch/core/detail/parallel.hpp"
+#include "blanch/simd/sanitize.hpp"
+#include "blanch/train/detail/combiner_stream.hpp"
+#include "blanch/train/detail/network_optimiser.hpp"
 
 namespace blanch {
 
@@ -39,7 +39,7 @@ struct TrainedCombiner {
 /// memory, and of synthetic noises.
 class CombinerTrainer {
 public:
-    static constexpr double sample_rate_hz = synthetic::rate_hz;
+    static constexpr double sample_rate_hz = detail::synthetic::rate_hz;
 
     explicit CombinerTrainer(CombinerTrainerConfig config = {})
         : config_(detail::validated(std::move(config))) {}
@@ -63,7 +63,7 @@ public:
             .enforce();
         Random random(config_.seed);
         training_.synthesise(random);
-        network::Optimiser optimiser(random);
+        detail::network::Optimiser optimiser(random);
         Batch batch(training_, model, random, config_.threads);
         for (int step = 0; step < config_.steps; ++step) {
             const double done = static_cast<double>(step) / config_.steps;
@@ -84,9 +84,9 @@ private:
     /// other in one scene are too alike to learn from in a row.
     class Batch {
     public:
-        Batch(const synthetic::SoundLibrary& library, const Model& model, Random& random,
+        Batch(const detail::synthetic::SoundLibrary& library, const Model& model, Random& random,
               int threads)
-            : gradients_(network::weight_count, streams_in_step), threads_(threads) {
+            : gradients_(detail::network::weight_count, streams_in_step), threads_(threads) {
             for (Index i = 0; i < turns * streams_in_step; ++i) {
                 streams_.emplace_back(library, model, random.next());
             }
@@ -101,7 +101,8 @@ private:
             detail::parallel_for(workers, threads_, [&](Index worker) {
                 for (Index i = worker; i < streams_in_step; i += workers) {
                     errors_db[i] = streams_[detail::to_size(first + i)].run(
-                        detail::as_span(weights), {&gradients_(0, i), network::weight_count},
+                        detail::as_span(weights),
+                        {&gradients_(0, i), detail::network::weight_count},
                         workspaces_[detail::to_size(worker)]);
                 }
             });
@@ -114,19 +115,20 @@ private:
         static constexpr Index streams_in_step = 16;
         static constexpr Index turns = 8;
 
-        std::vector<network::TrainingStream> streams_;
-        std::vector<network::TrainingStream::Workspace> workspaces_;
+        std::vector<detail::network::TrainingStream> streams_;
+        std::vector<detail::network::TrainingStream::Workspace> workspaces_;
         Matrix<float> gradients_;
         Index runs_ = 0;
         int threads_;
     };
 
-    static void keep(std::span<const float> samples, std::vector<synthetic::Recording>& shelf) {
-        synthetic::Recording recording(samples.size());
+    static void keep(std::span<const float> samples,
+                     std::vector<detail::synthetic::Recording>& shelf) {
+        detail::synthetic::Recording recording(samples.size());
         detail::copy_sanitized(samples, recording.data());
         const bool is_silent = std::ranges::all_of(recording, [](float x) { return x == 0; });
-        if (recording.size() < synthetic::samples_in(1) || is_silent) return;
-        shelf.push_back(synthetic::normalised(std::move(recording)));
+        if (recording.size() < detail::synthetic::samples_in(1) || is_silent) return;
+        shelf.push_back(detail::synthetic::normalised(std::move(recording)));
     }
 
     double validate(const Vector<float>& weights, const Model& model) {
@@ -141,8 +143,8 @@ private:
     }
 
     CombinerTrainerConfig config_;
-    synthetic::SoundLibrary training_;
-    std::vector<synthetic::Recording> held_out_;
+    detail::synthetic::SoundLibrary training_;
+    std::vector<detail::synthetic::Recording> held_out_;
 };
 
 }  // namespace blanch

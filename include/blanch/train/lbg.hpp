@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "blanch/core/detail/parallel.hpp"
 #include "blanch/core/error.hpp"
 #include "blanch/core/limits.hpp"
-#include "blanch/detail/parallel.hpp"
 
 namespace blanch {
 namespace detail {

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "blanch/models/embedded.hpp"
+#include "blanch/models/detail/embedded.hpp"
 
 namespace blanch::detail::generated {
 // clang-format off

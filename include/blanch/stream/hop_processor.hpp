@@ -1,0 +1,190 @@
+#pragma once
+
+#include <algorithm>
+#include <cassert>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "blanch/core/aligned_run.hpp"
+#include "blanch/noise/noise_estimator.hpp"
+#include "blanch/spectral/stft.hpp"
+#include "blanch/stream/detail/hop_ring.hpp"
+
+namespace blanch::detail {
+
+/// The noise in one frame, as an estimator gives it.
+template <Sample T>
+struct FrameNoise {
+    const Spectrum<T>& steady;
+    const Spectrum<T>& quick;
+};
+
+/// A stage that serves several channels, and may filter samples at once instead of hop by hop.
+template <class Stage, class T>
+concept LinkedStage = requires(Stage stage, std::size_t channel, std::span<T> samples) {
+    stage.rewrite(samples, channel);
+    stage.pass_at_once(samples, samples, channel);
+    { stage.is_immediate() } -> std::same_as<bool>;
+};
+
+/// The life cycle of a processor that rewrites audio, hop by hop, from the noise in its first
+/// channel.
+/// `Stage` is built from the framing, the estimator's delay in frames and a config. It has
+/// - `observe(frame)`, called for each frame from -1 on, the one that ends with the first hop;
+/// - `estimate(noise)`, called in turn for each frame that lies within the signal;
+/// - `rewrite(hop)`, called next with the first half of that frame, and again for each later hop;
+/// - `reset()`, and `extra_hops`, by which its output lags.
+template <NoiseEstimator Estimator, class Stage>
+class HopProcessor {
+public:
+    using Scalar = typename Estimator::Scalar;
+    using Input = std::span<const Scalar>;
+    using Output = std::span<Scalar>;
+
+    /// The spans have the same length, any length, and may be the same span.
+    void process(Input in, Output out) noexcept { process({&in, 1}, {&out, 1}); }
+
+    /// One span for each channel, all of the same length. Anything else, such as interleaved
+    /// channels in one span, fails an assertion; without assertions it gives silence.
+    void process(std::span<const Input> in, std::span<const Output> out) noexcept {
+        if (!fits(in, out)) return silence(out);
+        if (ended_) reset();
+        pass(in, out, in[0].size());
+    }
+
+    /// Ends the stream and gives its last `latency()` samples. The estimate stays readable;
+    /// another flush gives zeros, and `process` starts a new stream.
+    void flush(Output tail) noexcept { flush({&tail, 1}); }
+
+    void flush(std::span<const Output> tails) noexcept {
+        silence(tails);
+        if (!fits(tails, tails) || std::exchange(ended_, true)) return;
+        pass(tails, tails, (std::min)(latency(), tails[0].size()));
+    }
+
+    void reset() noexcept {
+        estimator_.reset();
+        stft_.reset();
+        for (HopRing<Scalar>& ring : rings_) ring.reset();
+        stage_.reset();
+        ended_ = false;
+        start();
+    }
+
+    /// In samples.
+    [[nodiscard]] std::size_t latency() const noexcept {
+        if constexpr (is_linked) {
+            if (stage_.is_immediate()) return 0;
+        }
+        return rings_[0].delay() + to_size(Stage::extra_hops * framing().hop_size);
+    }
+
+    /// The newest frame's estimate, one-sided, in power per hertz.
+    [[nodiscard]] const Spectrum<Scalar>& noise_psd() const noexcept {
+        return estimator_.noise_psd();
+    }
+
+    [[nodiscard]] const Estimator& estimator() const noexcept { return estimator_; }
+    [[nodiscard]] Framing framing() const noexcept { return estimator_.framing(); }
+
+    /// How many NaN, infinite or oversized samples were replaced by zero since the last reset.
+    [[nodiscard]] std::uint64_t invalid_samples() const noexcept { return stft_.invalid_samples(); }
+
+protected:
+    template <class Config>
+    HopProcessor(Estimator estimator, const Config& config, int channels = 1)
+        : estimator_(checked(std::move(estimator), config)),
+          delay_frames_(delay_frames_of(estimator_)),
+          stft_(framing()),
+          rings_(to_size(channels), {framing().hop_size, 2 + delay_frames_}),
+          stage_(framing(), delay_frames_, config) {
+        start();
+    }
+
+    [[nodiscard]] const Stage& stage() const noexcept { return stage_; }
+
+private:
+    static constexpr bool is_linked = LinkedStage<Stage, Scalar>;
+
+    template <class Config>
+    static Estimator checked(Estimator estimator, const Config& config) {
+        Checks().also(config.problem(estimator.framing())).enforce();
+        return estimator;
+    }
+
+    // The empty ring supplies the zeros that frame -1 starts with.
+    void start() noexcept {
+        stft_.process(rings_[0].oldest_hop(), [](const FrameAnalyzer<Scalar>& /*frame*/) {});
+        newest_ = -2;
+        learnt_ = 0;
+    }
+
+    template <class Samples>
+    [[nodiscard]] bool fits(std::span<const Samples> in,
+                            std::span<const Output> out) const noexcept {
+        bool spans_fit = in.size() == rings_.size() && out.size() == rings_.size();
+        for (std::size_t channel = 0; spans_fit && channel < in.size(); ++channel) {
+            spans_fit = (std::min)(in[channel].size(), out[channel].size()) >= in[0].size();
+        }
+        assert(spans_fit);
+        return spans_fit;
+    }
+
+    static void silence(std::span<const Output> channels) noexcept {
+        for (const Output samples : channels) std::ranges::fill(samples, Scalar(0));
+    }
+
+    template <class Samples>
+    void pass(std::span<const Samples> in, std::span<const Output> out,
+              std::size_t length) noexcept {
+        for (std::size_t done = 0; done < length;) {
+            const std::size_t count = (std::min)(length - done, rings_[0].samples_until_hop());
+            Input kept;
+            for (std::size_t channel = rings_.size(); channel-- > 0;) {
+                const Output block = out[channel].subspan(done, count);
+                kept = rings_[channel].exchange(in[channel].subspan(done, count), block);
+                if constexpr (is_linked) {
+                    if (stage_.is_immediate()) stage_.pass_at_once(kept, block, channel);
+                }
+            }
+            // The first channel's samples, from the ring, since `out` may have overwritten `in`.
+            stft_.process(kept, [this](const FrameAnalyzer<Scalar>& frame) { advance(frame); });
+            done += count;
+        }
+    }
+
+    void advance(const FrameAnalyzer<Scalar>& frame) noexcept {
+        stage_.observe(frame);
+        if (++newest_ < 0) return;
+        const std::int64_t due = newest_ - delay_frames_;
+        // Padding is not noise. Only a signal shorter than a frame is analysed with it.
+        if (!ended_ || learnt_ == 0) {
+            estimator_.update(frame.periodogram());
+            ++learnt_;
+        } else if (due < learnt_) {
+            drain_one_frame(estimator_);
+        }
+        if (due < 0) return;
+        if (due < learnt_) stage_.estimate({estimator_.noise_psd(), quick_psd_of(estimator_)});
+        if constexpr (is_linked) {
+            for (std::size_t channel = 0; channel < rings_.size(); ++channel) {
+                stage_.rewrite(rings_[channel].oldest_hop(), channel);
+            }
+        } else {
+            stage_.rewrite(rings_[0].oldest_hop());
+        }
+    }
+
+    Estimator estimator_;
+    int delay_frames_;
+    Stft<Scalar> stft_;
+    std::vector<HopRing<Scalar>> rings_;
+    Stage stage_;
+    std::int64_t newest_ = 0;  // The last frame analysed
+    std::int64_t learnt_ = 0;  // How many frames the estimator has had
+    bool ended_ = false;
+};
+
+}  // namespace blanch::detail

@@ -1,0 +1,109 @@
+#include <sys/stat.h>
+
+#include "apps/cli/fixture.hpp"
+
+namespace blanch::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Writes past this many blocks of 512 bytes fail, as on a full disk.
+std::string with_room_for(std::size_t blocks) {
+    return "ulimit -f " + std::to_string(blocks) + "; ";
+}
+
+TEST_P(EachSubcommand, RefusesToOverwriteItsInputUnderAnyName) {
+    fs::create_symlink("in.wav", "soft-" + output());
+    fs::create_hard_link("in.wav", "hard-" + output());
+    for (const std::string& name :
+         {std::string("in.wav"), std::string("../work/in.wav"), "soft-" + output(),
+          "hard-" + output(), std::string("- >>in.wav"), output() + " --plot in.wav"}) {
+        refuses(line("in.wav", name), "same file as the input");
+    }
+    refuses(line("- <in.wav", "hard-" + output()), "same file as the input");
+    refuses(line("in.wav") + " --plot ./" + output(), "two outputs are the same");
+    refuses(line("in.wav", "- --plot -"), "two outputs are the same");
+}
+
+TEST_P(EachSubcommand, RefusesAPlaceThatCannotBeWritten) {
+    fs::create_directory("folder-" + output());
+    refuses(line("in.wav", "nowhere/" + output()), "nowhere/" + output() + ": cannot write");
+    refuses(line("in.wav", "in.wav/" + output()), "Not a directory");
+    refuses(line("in.wav", "folder-" + output()), "Is a directory");
+    refuses(line("in.wav") + " --plot nowhere/out.png", "nowhere/out.png: cannot write");
+}
+
+TEST_P(EachSubcommand, AFullDiskLeavesTheOldResult) {
+    write_audio("in.wav", {{noisy_speech(100'000)}});
+    write_bytes(output(), "an older result");
+    refuses(with_room_for(4) + line("in.wav"), output() + ": cannot write");
+    if (fs::is_character_file("/dev/full")) {
+        refuses(line("in.wav", "- >/dev/full"), "standard output: cannot write");
+    }
+}
+
+TEST_P(EachSubcommand, AnInterruptLeavesTheOldResult) {
+    write_bytes(output(), "an older result");
+    const auto before = snapshot();
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        Process process("exec " + line("-") + " --plot out.png");
+        ASSERT_TRUE(process.feed(au_header(16000, 1) + random_bytes(400'000)));
+        EXPECT_EQ(snapshot().size(), before.size() + 2) << "both outputs should be under way";
+        process.send(signal);
+        EXPECT_EQ(process.finish(), -signal);
+        EXPECT_EQ(snapshot(), before);
+    }
+}
+
+TEST_F(Command, ADiskThatFillsWhileACodecFinishesIsNoticed) {
+    for (const std::string name : {"out.flac", "out.ogg", "out.mp3", "out.wav"}) {
+        succeeds("blanch whiten in.wav " + name);
+        const std::size_t all_but_the_end = (fs::file_size(name) - 1) / 512;
+        refuses(with_room_for(all_but_the_end) + "blanch whiten in.wav " + name, name);
+    }
+}
+
+TEST_F(Command, APlotThatFailsTakesTheResultWithIt) {
+    write_audio("short.wav", {{noisy_speech(1000)}});
+    // On a new machine the first plot makes fontconfig write its cache, which also needs room.
+    succeeds("blanch whiten short.wav first.wav --plot first.png");
+    refuses(with_room_for(12) + "blanch whiten short.wav out.wav --plot out.png", "out.png");
+}
+
+TEST_F(Command, AReadOnlyFileOrFolderIsLeftAlone) {
+    if (geteuid() == 0) GTEST_SKIP() << "permissions do not bind root";
+    fs::create_directory("locked");
+    write_bytes("out.wav", "an older result");
+    chmod("locked", 0555);
+    chmod("out.wav", 0444);
+    refuses("blanch whiten in.wav locked/out.wav", "Permission denied");
+    refuses("blanch whiten in.wav out.wav", "Permission denied");
+}
+
+TEST_F(Command, ReplacingAFileKeepsItsLinkAndItsPermissions) {
+    write_bytes("real.wav", "an older result");
+    chmod("real.wav", 0600);
+    fs::create_symlink("real.wav", "link.wav");
+    fs::create_symlink("new.wav", "dangling.wav");
+    succeeds("blanch whiten in.wav link.wav && blanch whiten in.wav dangling.wav");
+    EXPECT_TRUE(fs::is_symlink("link.wav") && fs::is_symlink("dangling.wav"));
+    EXPECT_EQ(fs::status("real.wav").permissions(), fs::perms(0600));
+    EXPECT_EQ(read_samples("real.wav"), read_samples("new.wav"));
+}
+
+TEST_F(Command, AFifoIsWrittenRatherThanReplaced) {
+    ASSERT_EQ(mkfifo("pipe.wav", 0600), 0);
+    succeeds("blanch whiten in.wav pipe.wav & cat pipe.wav >copy.au; wait $!");
+    EXPECT_TRUE(fs::is_fifo("pipe.wav"));
+    EXPECT_EQ(read_samples("copy.au").size(), speech.size());
+}
+
+TEST_F(Command, AReaderThatStopsEarlyLeavesNothingBehind) {
+    write_audio("in.wav", {{noisy_speech(100'000)}});
+    const auto before = snapshot();
+    EXPECT_EQ(succeeds("blanch noise in.wav - --plot out.png | head -c 6"), "time_s");
+    EXPECT_EQ(snapshot(), before);
+}
+
+}  // namespace
+}  // namespace blanch::test
