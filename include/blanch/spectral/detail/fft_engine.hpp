@@ -54,6 +54,15 @@ struct Fftw<double> {
 template <Sample T>
 class FftEngine {
 public:
+    /// FFTW takes scratch space from the heap for odd sizes, and for prime factors above 31.
+    static constexpr bool may_allocate(std::size_t size) noexcept {
+        if (size % 2 != 0) return true;
+        for (std::size_t factor = 2; factor <= 31; ++factor) {
+            while (size % factor == 0) size /= factor;
+        }
+        return size > 1;
+    }
+
     FftEngine(std::span<T> samples, std::span<std::complex<T>> bins)
         : forward_(plan(Api::plan_forward, samples.size(), samples.data(), cast(bins))),
           inverse_(plan(Api::plan_inverse, samples.size(), cast(bins), samples.data())) {}
@@ -102,6 +111,8 @@ namespace blanch::detail {
 template <Sample T>
 class FftEngine {
 public:
+    static constexpr bool may_allocate(std::size_t /*size*/) noexcept { return false; }
+
     FftEngine(std::span<T> samples, std::span<std::complex<T>> bins) {
         fft_.SetFlag(Eigen::FFT<T>::HalfSpectrum);
         fft_.SetFlag(Eigen::FFT<T>::Unscaled);
