@@ -11,6 +11,7 @@
 
 #include "blanch/core/instruction_set.hpp"
 #include "blanch/core/limits.hpp"
+#include "blanch/runtime/method.hpp"
 #include "options.hpp"
 #include "support/messages.hpp"
 #include "support/parallel.hpp"
@@ -20,10 +21,12 @@ namespace {
 
 constexpr int usage_error = 2;
 
-std::vector<std::string> estimators_and(std::vector<std::string> others) {
-    others.insert(others.begin(),
-                  {"parnmf", "adaptive-nmf", "fixed-nmf", "mmse", "minstat", "imcra"});
-    return others;
+std::vector<std::string> estimators_and(const std::vector<std::string>& others) {
+    std::vector<std::string> names;
+    names.reserve(all_methods.size() + others.size());
+    for (const MethodTraits& traits : all_methods) names.emplace_back(traits.name);
+    names.insert(names.end(), others.begin(), others.end());
+    return names;
 }
 
 /// Unlike `CLI::Range`, refuses NaN and prints its bounds without trailing zeros.
@@ -79,21 +82,25 @@ void add_audio_files(CLI::App& command, FileOptions& files, std::optional<int>& 
         ->check(CLI::IsMember({8, 16, 24, 32}));
 }
 
-void add_preset_and_model(CLI::App& command, bool& paper, std::string& model_path) {
+void add_preset_and_model(CLI::App& command, Preset& preset, std::string& model_path) {
+    std::vector<std::string> names;
+    names.reserve(preset_names.size());
+    for (const PresetName& entry : preset_names) names.emplace_back(entry.name);
     command
         .add_option_function<std::string>(
-            "--preset", [&paper](const std::string& name) { paper = name == "paper"; },
+            "--preset", [&preset](const std::string& name) { preset = preset_named(name).value(); },
             "The best form that we know (default, or standard), or the method as published")
-        ->check(CLI::IsMember({"default", "standard", "paper"}));
+        ->check(CLI::IsMember(names));
     command.add_option("--model", model_path, "A model from `blanch train`; default: built in")
         ->type_name("FILE");
 }
 
-void add_method(CLI::App& command, MethodOptions& method, std::vector<std::string> others = {}) {
+void add_method(CLI::App& command, MethodOptions& method,
+                const std::vector<std::string>& others = {}) {
     command.add_option("--method", method.name, "The noise estimator")
-        ->check(CLI::IsMember(estimators_and(std::move(others))))
+        ->check(CLI::IsMember(estimators_and(others)))
         ->capture_default_str();
-    add_preset_and_model(command, method.paper, method.model_path);
+    add_preset_and_model(command, method.preset, method.model_path);
 }
 
 void add_order(CLI::App& command, std::optional<int>& order) {
@@ -197,7 +204,7 @@ void add_evaluate(CLI::App& app) {
         ->check(between(-60, 60));
     command.add_option("--method", options.methods, "The methods to compare; default: by task")
         ->check(CLI::IsMember(estimators_and({"none", "oracle"})));
-    add_preset_and_model(command, options.paper, options.model_path);
+    add_preset_and_model(command, options.preset, options.model_path);
     add_order(command, options.order);
     add_conventional(command, options.conventional);
     command.add_option("--csv", options.csv, "Also write each mixture's scores")->type_name("FILE");

@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "blanch/core/preset.hpp"
+
 namespace blanch::cli {
 
 /// Which noise estimator runs, and in which form.
 struct MethodOptions {
     std::string name{};
-    bool paper = false;
+    Preset preset = Preset::standard;
     std::string model_path{};  ///< Empty for the built-in model.
 };
 
@@ -77,7 +79,7 @@ struct EvaluateOptions {
     std::optional<int> rate_hz{};
     std::vector<double> snrs_db{};
     std::vector<std::string> methods{};
-    bool paper = false;
+    Preset preset = Preset::standard;
     std::string model_path{};
     std::optional<int> order{};
     bool conventional = false;

@@ -3,20 +3,22 @@
 #include <lv2/core/lv2.h>
 
 #include <array>
-#include <blanch/adaptive_nmf_noise_estimator.hpp>
-#include <blanch/enhancer.hpp>
-#include <blanch/par_nmf_prewhitener.hpp>
+#include <blanch/runtime/make_enhancer.hpp>
+#include <blanch/runtime/make_estimator.hpp>
+#include <blanch/whitener.hpp>
 #include <cstdint>
 #include <exception>
 
 namespace {
 
 auto make_whitener(double rate_hz) {
-    return blanch::ParNmfPrewhitener<float>({.sample_rate_hz = rate_hz});
+    return blanch::Whitener(
+        blanch::make_estimator<float>({.method = blanch::Method::parnmf}, rate_hz));
 }
 
 auto make_denoiser(double rate_hz) {
-    return blanch::Enhancer(blanch::AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = rate_hz}));
+    return blanch::make_enhancer(
+        blanch::make_estimator<float>({.method = blanch::Method::adaptive_nmf}, rate_hz));
 }
 
 /// As numbered in blanch.ttl.

@@ -17,7 +17,7 @@
 namespace blanch::cli {
 namespace {
 
-using MakeEstimator = std::function<AnyEstimator(double rate_hz)>;
+using MakeEstimator = std::function<Estimator(double rate_hz)>;
 
 struct Variant {
     std::string name;
@@ -25,29 +25,32 @@ struct Variant {
     WhitenerConfig whitener{};
 };
 
-MakeEstimator method(const std::string& name, Preset preset = Preset::standard) {
-    return [=](double rate_hz) { return Method{name, preset, builtin_model()}.estimator(rate_hz); };
+MakeEstimator method(Method chosen, Preset preset = Preset::standard) {
+    const MethodChoice choice{.settings = {.method = chosen, .preset = preset}};
+    return [=](double rate_hz) { return choice.estimator(rate_hz); };
 }
 
-AnyEstimator without_nmf(double rate_hz) {
-    return AnyEstimator(CombinedEstimator<float, NoSeparator>(rate_hz, {}, builtin_model()));
+Estimator without_nmf(double rate_hz) {
+    return Estimator(CombinedEstimator<float, NoSeparator>(rate_hz, {}, builtin_model()));
 }
 
-struct WithoutQuickPsd : AnyEstimator {
-    [[nodiscard]] const Spectrum<float>& quick_psd() const noexcept { return noise_psd(); }
+struct WithoutQuickPsd : Estimator {
+    [[nodiscard]] NoiseEstimate<float> estimate() const noexcept {
+        return {.steady = noise_psd(), .quick = noise_psd()};
+    }
 };
 
-AnyEstimator without_quick_psd(double rate_hz) {
-    return AnyEstimator(WithoutQuickPsd{method("parnmf")(rate_hz)});
+Estimator without_quick_psd(double rate_hz) {
+    return Estimator(WithoutQuickPsd{method(Method::parnmf)(rate_hz)});
 }
 
 std::vector<Variant> variants() {
-    const MakeEstimator standard = method("parnmf");
+    const MakeEstimator standard = method(Method::parnmf);
     return {{"The default", standard},
-            {"With the adaptive NMF in place of the parametric", method("adaptive-nmf")},
-            {"With that NMF, not adapting", method("fixed-nmf")},
+            {"With the adaptive NMF in place of the parametric", method(Method::adaptive_nmf)},
+            {"With that NMF, not adapting", method(Method::fixed_nmf)},
             {"Without NMF", without_nmf},
-            {"Without the combiner (the `paper` estimator)", method("parnmf", Preset::paper)},
+            {"Without the combiner (the `paper` estimator)", method(Method::parnmf, Preset::paper)},
             {"Without the quick PSD", without_quick_psd},
             {"With `zero_latency`", standard, {.zero_latency = true}},
             {"Order 20", standard, {.order = 20}},

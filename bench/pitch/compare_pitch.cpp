@@ -11,8 +11,8 @@
 #include <limits>
 #include <memory>
 
+#include "blanch/runtime/make_pitch_tracker.hpp"
 #include "evaluate/report.hpp"
-#include "pitch/any_whitener.hpp"
 #include "pitch/pitch_task.hpp"
 #include "support/messages.hpp"
 #include "support/recordings.hpp"
@@ -55,9 +55,11 @@ std::vector<PitchFrame> yin_track(std::vector<float> signal) {
 /// Ours, then YIN at each threshold, alone and behind our whitener.
 std::vector<std::pair<std::string, std::vector<PitchFrame>>> tracks_of(
     const std::vector<float>& signal) {
-    AnyWhitener whitener(Method::from({.name = "parnmf"}).estimator(rate_hz), {});
+    const Estimator estimator = MethodChoice::from({.name = "parnmf"}).estimator(rate_hz);
+    auto whitener = pitch_whitener(estimator);
     std::vector<std::pair<std::string, std::vector<PitchFrame>>> tracks;
-    tracks.emplace_back("blanch", PitchTracker(whitener, {.sample_rate_hz = rate_hz}).run(signal));
+    tracks.emplace_back(
+        "blanch", make_pitch_tracker<float>(estimator, {.sample_rate_hz = rate_hz}).run(signal));
     for (const bool whitened : {false, true}) {
         std::vector<PitchFrame> yin = yin_track(whitened ? run_aligned(whitener, signal) : signal);
         for (const double least : least_confidences) {

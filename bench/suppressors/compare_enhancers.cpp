@@ -11,7 +11,7 @@
 #include <sndfile.hh>
 
 #include "blanch/metrics/segmental_snr.hpp"
-#include "commands/enhancement.hpp"
+#include "blanch/runtime/make_enhancer.hpp"
 #include "evaluate/report.hpp"
 #include "support/messages.hpp"
 #include "support/parallel.hpp"
@@ -34,14 +34,15 @@ std::vector<float> run_system(const std::string& system, const Mixture& mixture,
     for (const bench::Suppressor& peer : bench::peer_suppressors(rate_hz)) {
         if (peer.name == system) return peer.run_aligned(mixture.noisy);
     }
-    const std::map<std::string, Enhancement> forms{
-        {"", {}}, {"+paper", {.paper = true}}, {"+conventional", {.conventional = true}}};
+    const std::map<std::string, EnhancementSettings> forms{
+        {"", {}}, {"+paper", {.preset = Preset::paper}}, {"+conventional", {.conventional = true}}};
     const std::size_t end_of_method = std::min(system.find('+'), system.size());
     const auto form = forms.find(system.substr(end_of_method));
     if (form == forms.end()) fail("--system " + system + ": add +paper, +conventional or nothing");
-    const Method method =
-        Method::from({.name = system.substr(0, end_of_method), .paper = form->second.paper});
-    return enhanced(mixture.noisy, mixture.estimator(method), form->second);
+    const MethodChoice method = MethodChoice::from(
+        {.name = system.substr(0, end_of_method), .preset = form->second.preset});
+    AnyProcessor<float> enhancer = make_enhancer(mixture.estimator(method), form->second);
+    return run_aligned(enhancer, mixture.noisy);
 }
 
 void write_wav(const std::filesystem::path& path, std::span<const float> samples, int rate_hz) {

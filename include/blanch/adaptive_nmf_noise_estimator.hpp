@@ -5,85 +5,49 @@
 #include <memory>
 #include <span>
 
-#include "blanch/combiner/adaptive_separator.hpp"
-#include "blanch/noise/adaptive_nmf_config.hpp"
-#include "blanch/noise/combined_estimator.hpp"
-#include "blanch/noise/detail/either_estimator.hpp"
+#include "blanch/noise/adaptive_nmf_estimator.hpp"
 #include "blanch/noise_stream.hpp"
 
 namespace blanch {
-namespace detail {
 
-template <Sample T>
-using AdaptiveNmfMethod =
-    EitherEstimator<CombinedEstimator<T, AdaptiveSeparator>, BlockNmfEstimator<T>>;
-
-}  // namespace detail
-
-/// A noise PSD for every frame, from a noise basis that adapts to the recording.
+/// A noise PSD for every frame, from a noise basis that adapts to the recording. For each frame:
 ///
-/// The standard preset answers each frame at once: `AdaptiveSeparator` splits its magnitudes
-/// between a speech and a noise basis, the learned combiner makes the estimate, and the noise basis
-/// moves a step towards it. The paper preset, `BlockNmfEstimator`, adapts once on a pause and
-/// answers a block late.
+/// 1. `Stft` gives the periodogram.
+/// 2. `AdaptiveSeparator` splits its magnitudes between a speech and a noise basis.
+/// 3. The learned combiner makes the estimate from that split.
+/// 4. The noise basis moves a step towards the estimate.
+///
+/// In the paper preset `BlockNmfEstimator` takes the place of steps 2 to 4: it adapts once, on a
+/// pause, and answers a block late.
 ///
 /// It takes samples through `NoiseStream`'s `process`, and periodograms as a `NoiseEstimator`.
 ///
 /// K. M. Jeon, H. K. Kim, "Adaptive noise estimation based on non-negative matrix factorization".
 template <Sample T>
-class AdaptiveNmfNoiseEstimator : public NoiseStream<detail::AdaptiveNmfMethod<T>> {
+class AdaptiveNmfNoiseEstimator : public NoiseStream<AnyEstimator<T>> {
 public:
     explicit AdaptiveNmfNoiseEstimator(const AdaptiveNmfConfig& config)
-        : Stream(choose(detail::validated(config))), config_(config) {}
+        : NoiseStream<AnyEstimator<T>>(adaptive_nmf_estimator<T>(config)) {}
 
     /// True if the configured pause helps only when `adapt_to` gets it ahead of the stream.
     [[nodiscard]] bool needs_pause_ahead() const noexcept {
-        const auto* paper = this->estimator().paper();
-        return paper != nullptr ? paper->needs_pause_ahead() : config_.adapt && config_.pause;
+        return this->estimator().needs_pause_ahead();
     }
 
     /// Starts a new stream from a basis adapted to these samples of noise; `reset` keeps it.
     /// Returns `is_adapted()`. This call allocates.
     bool adapt_to(std::span<const T> pause) {
         this->reset();
-        if (auto* paper = this->estimator().paper()) return paper->adapt_to(pause);
-        this->process(pause, [](const NoiseFrame<T>& /*frame*/) {});
-        adapted_ahead_ = is_adapted();
-        config_.model = adapted_model();
-        static_cast<Stream&>(*this) = Stream(choose(config_));
-        return adapted_ahead_;
+        return this->estimator().adapt_to(pause);
     }
 
     /// False until the basis has learnt from a frame that is not silent.
-    [[nodiscard]] bool is_adapted() const noexcept {
-        if (const auto* paper = this->estimator().paper()) return paper->is_adapted();
-        return adapted_ahead_ || this->estimator().standard()->separator().is_adapted();
-    }
+    [[nodiscard]] bool is_adapted() const noexcept { return this->estimator().is_adapted(); }
 
     /// The model with the noise basis as it now stands, to save and start from next time.
     [[nodiscard]] std::shared_ptr<const Model> adapted_model() const {
-        auto model = std::make_shared<Model>(*detail::or_builtin(config_.model));
-        const auto* paper = this->estimator().paper();
-        model->noise_basis = paper != nullptr
-                                 ? paper->noise_basis()
-                                 : this->estimator().standard()->separator().adapted_basis();
-        return model;
+        return this->estimator().adapted_model();
     }
-
-private:
-    using Method = detail::AdaptiveNmfMethod<T>;
-    using Stream = NoiseStream<Method>;
-
-    static Method choose(const AdaptiveNmfConfig& config) {
-        if (config.preset == Preset::paper) return Method(BlockNmfEstimator<T>(config.block()));
-        const double rate_hz = config.sample_rate_hz;
-        const std::shared_ptr<const Model> model = detail::or_builtin(config.model);
-        return Method(CombinedEstimator<T, AdaptiveSeparator>(
-            rate_hz, {*model, Framing::for_rate(rate_hz), config.adapt}, model));
-    }
-
-    AdaptiveNmfConfig config_;
-    bool adapted_ahead_ = false;
 };
 
 /// Estimates the noise in a whole signal. The pause may lie anywhere in it.

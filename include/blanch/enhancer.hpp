@@ -12,8 +12,7 @@ namespace blanch {
 /// latency is one frame, plus the estimator's delay.
 template <NoiseEstimator Estimator>
 class Enhancer
-    : public detail::HopProcessor<Estimator,
-                                  detail::SpectralSuppressor<typename Estimator::Scalar>> {
+    : public HopProcessor<Estimator, detail::SpectralSuppressor<typename Estimator::Scalar>> {
 public:
     explicit Enhancer(Estimator estimator, const EnhancerConfig& config = {})
         : Enhancer::HopProcessor(std::move(estimator), config) {}

@@ -88,12 +88,11 @@ public:
     void drain() noexcept { drain_one_frame(estimator_); }
     [[nodiscard]] int delay_frames() const noexcept { return delay_frames_of(estimator_); }
     [[nodiscard]] Framing framing() const noexcept { return estimator_.framing(); }
-    [[nodiscard]] const Spectrum<Scalar>& noise_psd() const noexcept {
-        return estimator_.noise_psd();
+    [[nodiscard]] NoiseEstimate<Scalar> estimate() const noexcept {
+        return estimate_of(estimator_);
     }
-    [[nodiscard]] const Spectrum<Scalar>& quick_psd() const noexcept {
-        return quick_psd_of(estimator_);
-    }
+    [[nodiscard]] const Spectrum<Scalar>& noise_psd() const noexcept { return estimate().steady; }
+    [[nodiscard]] const Spectrum<Scalar>& quick_psd() const noexcept { return estimate().quick; }
 
     [[nodiscard]] const Estimator& estimator() const noexcept { return estimator_; }
     [[nodiscard]] Estimator& estimator() noexcept { return estimator_; }
@@ -116,8 +115,8 @@ private:
     void report(OnFrame& on_frame) {
         const std::int64_t frame = steps_++ - delay_frames();
         if (frame < 0) return;
-        const NoiseFrame<Scalar> estimate{framing().time_s(frame), noise_psd()};
-        on_frame(estimate);
+        const NoiseFrame<Scalar> reported{framing().time_s(frame), noise_psd()};
+        on_frame(reported);
     }
 
     Estimator estimator_;

@@ -21,10 +21,17 @@ struct ParNmfPrewhitenerConfig {
     bool zero_latency = false;
     bool unit_noise = false;
 
-    [[nodiscard]] ParNmfConfig estimator() const { return {sample_rate_hz, preset, model}; }
+    [[nodiscard]] ParNmfConfig estimator() const {
+        return {.sample_rate_hz = sample_rate_hz, .preset = preset, .model = model};
+    }
 
     [[nodiscard]] WhitenerConfig whitener() const noexcept {
-        return {preset, order, floor_db, channels, zero_latency, unit_noise};
+        return {.preset = preset,
+                .order = order,
+                .floor_db = floor_db,
+                .channels = channels,
+                .zero_latency = zero_latency,
+                .unit_noise = unit_noise};
     }
 
     [[nodiscard]] Problem problem() const {

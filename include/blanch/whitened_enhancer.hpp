@@ -13,8 +13,7 @@ namespace blanch {
 /// latency is a frame and a half, plus the estimator's delay. To remove noise, prefer `Enhancer`.
 template <NoiseEstimator Estimator>
 class WhitenedEnhancer
-    : public detail::HopProcessor<Estimator,
-                                  detail::WhitenedSuppressor<typename Estimator::Scalar>> {
+    : public HopProcessor<Estimator, detail::WhitenedSuppressor<typename Estimator::Scalar>> {
 public:
     explicit WhitenedEnhancer(Estimator estimator, const WhitenedEnhancerConfig& config = {})
         : WhitenedEnhancer::HopProcessor(std::move(estimator), config) {}

@@ -14,7 +14,7 @@ namespace blanch {
 /// `HopProcessor` has the life cycle: process, flush, reset, latency and noise_psd.
 template <NoiseEstimator Estimator>
 class Whitener
-    : public detail::HopProcessor<Estimator, detail::WhiteningStage<typename Estimator::Scalar>> {
+    : public HopProcessor<Estimator, detail::WhiteningStage<typename Estimator::Scalar>> {
 public:
     explicit Whitener(Estimator estimator, const WhitenerConfig& config = {})
         : Whitener::HopProcessor(std::move(estimator), config, config.channels) {}

@@ -4,7 +4,6 @@
 #include "commands/comparison_plot.hpp"
 #include "commands/filter_file.hpp"
 #include "commands/pause.hpp"
-#include "methods/adaptation.hpp"
 #include "methods/method.hpp"
 #include "support/frame_table.hpp"
 #include "support/messages.hpp"
@@ -20,21 +19,21 @@ std::vector<std::string> frequency_names(const Framing& framing) {
     return names;
 }
 
-using Streams = std::vector<NoiseStream<AnyEstimator>>;
+using Streams = std::vector<NoiseStream<Estimator>>;
 
-Streams streams_for(const NoiseOptions& options, AudioReader& input) {
-    std::vector estimators(input.channels(),
-                           Method::from(options.method).estimator(input.sample_rate_hz()));
-    if (options.pause) adapt_on_pause(estimators, input, *options.pause);
+Streams streams_for(const MethodChoice& method, const std::optional<TimeSpan>& pause,
+                    AudioReader& input) {
+    std::vector estimators(input.channels(), method.estimator(input.sample_rate_hz()));
+    if (pause) adapt_on_pause(estimators, input, *pause);
     Streams streams;
-    for (AnyEstimator& estimator : estimators) streams.emplace_back(std::move(estimator));
+    for (Estimator& estimator : estimators) streams.emplace_back(std::move(estimator));
     return streams;
 }
 
 void warn_if_unadapted(const Streams& streams, const AudioReader& input) {
     std::string channels;
     for (std::size_t c = 0; c < streams.size(); ++c) {
-        if (is_adapted(streams[c].estimator())) continue;
+        if (streams[c].estimator().is_adapted()) continue;
         channels += fmt::format("{}{}", channels.empty() ? " in channel " : ", ", c);
     }
     if (channels.empty()) return;
@@ -46,16 +45,17 @@ void warn_if_unadapted(const Streams& streams, const AudioReader& input) {
 }  // namespace
 
 void run_noise(const NoiseOptions& options) {
-    const bool adapts = options.method.name == "adaptive-nmf";
-    if (!adapts && (options.pause || !options.save_model.empty())) {
-        throw UsageError("--pause and --save-model need --method adaptive-nmf");
+    if (options.pause || !options.save_model.empty()) {
+        require_ability(&MethodTraits::adapts, {options.method.name},
+                        "--pause and --save-model need");
     }
     const FileOptions& files = options.files;
     AudioReader input(files.input);
     require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
     // The adapted model may replace the one that it started from.
     require_distinct({files.input}, {files.output, files.plot, options.save_model});
-    Streams streams = streams_for(options, input);
+    const MethodChoice method = MethodChoice::from(options.method);
+    Streams streams = streams_for(method, options.pause, input);
     const Framing framing = streams[0].estimator().framing();
 
     FrameTable table(files.output, frequency_names(framing), input.channels());
@@ -85,14 +85,14 @@ void run_noise(const NoiseOptions& options) {
     parallel_for(streams.size(), [&](std::size_t c) { streams[c].flush(keeper(c)); });
 
     if (plot && estimate) plot->draw("Noise estimate", *estimate, Scales::shared);
-    if (model) model->write(adapted_model_file(streams[0].estimator()));
+    if (model) model->write(text_of(*streams[0].estimator().adapted_model()));
     table.commit();
     if (plot) plot->commit();
     if (model) model->commit();
     input.warn_of_damage(invalid_samples_of(streams));
-    if (adapts && input.position_s() >= shortest_pause_s) {
+    if (traits_of(method.settings.method).adapts && input.position_s() >= shortest_pause_s) {
         warn_if_unadapted(streams, input);
-    } else if (model && !is_adapted(streams[0].estimator())) {
+    } else if (model && !streams[0].estimator().is_adapted()) {
         warn(input.name(), "too short to adapt on, so the saved noise basis is unchanged");
     }
 }

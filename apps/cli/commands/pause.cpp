@@ -5,13 +5,12 @@
 #include <algorithm>
 #include <atomic>
 
-#include "methods/adaptation.hpp"
 #include "support/messages.hpp"
 #include "support/parallel.hpp"
 
 namespace blanch::cli {
 
-void adapt_on_pause(std::span<AnyEstimator> estimators, AudioReader& input, const TimeSpan& pause) {
+void adapt_on_pause(std::span<Estimator> estimators, AudioReader& input, const TimeSpan& pause) {
     constexpr double longest_used_s = 5;
     constexpr double rounding_s = 0.001;
     const std::string option = fmt::format("--pause {:g}:{:g}", pause.start_s, pause.end_s);
@@ -30,7 +29,7 @@ void adapt_on_pause(std::span<AnyEstimator> estimators, AudioReader& input, cons
 
     std::atomic<bool> any_heard = false;
     parallel_for(estimators.size(), [&](std::size_t c) {
-        if (adapt_to(estimators[c], samples[c])) any_heard = true;
+        if (estimators[c].adapt_to(samples[c])) any_heard = true;
     });
     if (!any_heard) fail_on(input.name(), option + " is silent, so there is no noise to adapt to");
 }

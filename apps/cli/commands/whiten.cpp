@@ -13,7 +13,7 @@ namespace {
 
 /// All channels through one whitener, with the first one's filter. It refers to `whitener`, and
 /// sets `first_is_heard` once that channel has had a sample other than zero.
-ChannelFilter linked(Whitener<AnyEstimator>& whitener, bool& first_is_heard) {
+ChannelFilter linked(Whitener<Estimator>& whitener, bool& first_is_heard) {
     return {.latency = whitener.latency(),
             .process =
                 [&](Channels audio) {
@@ -46,8 +46,8 @@ void run_whiten(const WhitenOptions& options) {
     AudioReader input(files.input);
     require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
     require_usable_order(options.order, input.sample_rate_hz());
-    const Method method = Method::from(options.method);
-    const WhitenerConfig config{.preset = method.preset,
+    const MethodChoice method = MethodChoice::from(options.method);
+    const WhitenerConfig config{.preset = options.method.preset,
                                 .order = options.order,
                                 .channels = options.link ? static_cast<int>(input.channels()) : 1,
                                 .zero_latency = options.zero_latency,

@@ -52,7 +52,7 @@ std::vector<std::string> short_names(const std::vector<std::string>& paths) {
 }
 
 std::vector<Trial> run_trials(const Task& task, const Results& plan,
-                              const std::vector<Scene>& scenes, const Method& settings) {
+                              const std::vector<Scene>& scenes, const MethodSettings& settings) {
     std::vector<Trial> trials;
     for (std::size_t method = 0; method < plan.methods.size(); ++method) {
         for (std::size_t noise = 0; noise < scenes.size(); ++noise) {
@@ -64,8 +64,7 @@ std::vector<Trial> run_trials(const Task& task, const Results& plan,
     Progress progress("Evaluating", static_cast<double>(trials.size()));
     parallel_for(trials.size(), [&](std::size_t i) {
         Trial& trial = trials[i];
-        Method method = settings;
-        method.name = plan.methods[trial.method];
+        const auto method = MethodChoice::named(plan.methods[trial.method], settings);
         const Mixture mixture(scenes[trial.noise], trial.noise, plan.snrs_db[trial.snr],
                               plan.rate_hz);
         trial.scores = task.score(mixture, method);
@@ -85,7 +84,7 @@ void run_evaluate(const EvaluateOptions& options) {
     const int rate_hz = options.rate_hz.value_or(task.rate_hz);
     require_use_of_model(options.model_path, methods);
     require_usable_order(options.order, rate_hz);
-    const Method settings{"", preset_of(options.paper), model_at(options.model_path)};
+    const MethodSettings settings{.preset = options.preset, .model = model_at(options.model_path)};
     const std::vector<std::string> clips = list_recordings(options.speech);
 
     std::vector<std::string> inputs = list_recordings(options.noise);
@@ -99,7 +98,7 @@ void run_evaluate(const EvaluateOptions& options) {
 
     const std::vector<std::string> noises = usable_noises(options.noise, rate_hz);
     Results results{.task = options.task,
-                    .preset = options.paper ? "paper" : "default",
+                    .preset = std::string(name_of(options.preset)),
                     .rate_hz = rate_hz,
                     .metrics = task.metrics,
                     .methods = methods,

@@ -60,9 +60,9 @@ Mixture::Mixture(const Scene& scene, std::size_t index, double snr_db, int sampl
     Eigen::Map<Spectrum<float>>(noisy.data(), scaled.size()) += scaled;
 }
 
-AnyEstimator Mixture::estimator(const Method& method) const {
-    return method.name == "oracle" ? AnyEstimator(OracleEstimator<float>(framing, noise))
-                                   : method.estimator(framing.sample_rate_hz);
+Estimator Mixture::estimator(const MethodChoice& method) const {
+    return method.source == NoiseSource::oracle ? Estimator(OracleEstimator<float>(framing, noise))
+                                                : method.estimator(framing.sample_rate_hz);
 }
 
 std::vector<std::string> usable_noises(const std::vector<std::string>& paths, int rate_hz) {

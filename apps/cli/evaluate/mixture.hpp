@@ -21,7 +21,7 @@ struct Mixture {
     Mixture(const Scene& scene, std::size_t index, double snr_db, int sample_rate_hz);
 
     /// The method's estimator, or the oracle for this noise. Not for `none`.
-    [[nodiscard]] AnyEstimator estimator(const Method& method) const;
+    [[nodiscard]] Estimator estimator(const MethodChoice& method) const;
 
     std::size_t scene_index;
     Framing framing;

@@ -19,20 +19,20 @@ const Metric log_error{"log_error_db", "Log error, dB"};
 const Metric spectral_distance{"spectral_distance_db", "Spectral distance, dB"};
 
 /// An estimator that also compares each of its estimates with the truth, whoever drives it.
-class ScoredEstimator : public AnyEstimator {
+class ScoredEstimator : public Estimator {
 public:
-    ScoredEstimator(const Mixture& mixture, AnyEstimator estimator)
-        : AnyEstimator(std::move(estimator)),
+    ScoredEstimator(const Mixture& mixture, Estimator estimator)
+        : Estimator(std::move(estimator)),
           truth_(mixture.framing, mixture.noise),
           errors_(mixture.framing) {}
 
     void update(const Spectrum<float>& periodogram) noexcept {
-        AnyEstimator::update(periodogram);
+        Estimator::update(periodogram);
         score();
     }
 
     void drain() noexcept {
-        AnyEstimator::drain();
+        Estimator::drain();
         score();
     }
 
@@ -61,18 +61,18 @@ Scores flatness_of(std::span<const float> noise, const Framing& framing) {
     return {single.mean(), averaged.mean()};
 }
 
-Scores score_method(const Mixture& mixture, const Method& method, std::optional<int> order) {
-    if (method.name != "none") {
+Scores score_method(const Mixture& mixture, const MethodChoice& method, std::optional<int> order) {
+    if (method.source != NoiseSource::none) {
         return score_whitening(mixture, mixture.estimator(method),
-                               {.preset = method.preset, .order = order});
+                               {.preset = method.settings.preset, .order = order});
     }
     Scores scores = flatness_of(mixture.noise, mixture.framing);
     scores.resize(4);
     return scores;
 }
 
-Scores score_estimate(const Mixture& mixture, const Method& method) {
-    if (method.name == "none")
+Scores score_estimate(const Mixture& mixture, const MethodChoice& method) {
+    if (method.source == NoiseSource::none)
         throw UsageError("--method none gives no noise estimate to evaluate");
     NoiseStream stream(ScoredEstimator(mixture, mixture.estimator(method)));
     const auto ignore = [](const NoiseFrame<float>&) {};
@@ -84,7 +84,7 @@ Scores score_estimate(const Mixture& mixture, const Method& method) {
 }  // namespace
 
 // The noise alone goes through the mixture's filters, as a second, linked channel.
-Scores score_whitening(const Mixture& mixture, AnyEstimator estimator, WhitenerConfig config) {
+Scores score_whitening(const Mixture& mixture, Estimator estimator, WhitenerConfig config) {
     config.channels = 2;
     Whitener whitener(ScoredEstimator(mixture, std::move(estimator)), config);
     const std::size_t length = mixture.noisy.size();
@@ -109,7 +109,7 @@ Task whiten_task(const EvaluateOptions& options) {
             .rate_hz = 8000,
             .snrs_db = {-5, 0, 5, 10},
             .methods = {"none", "minstat", "imcra", "mmse", "parnmf", "oracle"},
-            .score = [&options](const Mixture& mixture, const Method& method) {
+            .score = [&options](const Mixture& mixture, const MethodChoice& method) {
                 return score_method(mixture, method, options.order);
             }};
 }

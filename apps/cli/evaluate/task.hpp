@@ -31,7 +31,7 @@ struct Task {
     std::vector<std::string> methods;
 
     /// Runs one method, which may be `none` or `oracle`, on one mixture. Called from many threads.
-    std::function<Scores(const Mixture&, const Method&)> score;
+    std::function<Scores(const Mixture&, const MethodChoice&)> score;
 
     /// The clean speech for each of `count` scenes. Called once, before any `score`.
     std::function<std::vector<std::vector<float>>(const std::vector<std::string>& clips,
@@ -40,7 +40,7 @@ struct Task {
 };
 
 /// The scores of `whiten_task` for any estimator and whitener.
-Scores score_whitening(const Mixture& mixture, AnyEstimator estimator, WhitenerConfig config);
+Scores score_whitening(const Mixture& mixture, Estimator estimator, WhitenerConfig config);
 
 // The options must outlive the task.
 Task whiten_task(const EvaluateOptions& options);

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstdint>
 
+#include "blanch/runtime/make_pitch_tracker.hpp"
 #include "commands/filter_file.hpp"
 #include "methods/method.hpp"
-#include "pitch/any_whitener.hpp"
 #include "plot/signal_sketch.hpp"
 #include "plot/spectrogram_figure.hpp"
 #include "support/frame_table.hpp"
@@ -66,16 +66,14 @@ void run_pitch(const PitchOptions& options) {
     const FileOptions& files = options.files;
     AudioReader input(files.input);
     require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
-    const Method method = Method::from(options.method);
-    const AnyWhitener whitener =
-        method.name == "none"
-            ? AnyWhitener()
-            : AnyWhitener(method.estimator(pitch_rate_hz), {.preset = method.preset});
+    const MethodChoice method = MethodChoice::from(options.method);
+    std::optional<Estimator> estimator;
+    if (method.source != NoiseSource::none) estimator = method.estimator(pitch_rate_hz);
     const PitchConfig config{.sample_rate_hz = static_cast<double>(input.sample_rate_hz()),
-                             .preset = method.preset,
+                             .preset = options.method.preset,
                              .min_hz = options.min_hz,
                              .max_hz = options.max_hz};
-    std::vector trackers(input.channels(), PitchTracker(whitener, config));
+    std::vector trackers(input.channels(), make_pitch_tracker(estimator, config));
 
     FrameTable table(files.output, {"f0_hz", "voicing"}, input.channels());
     std::optional<TrackPlot> plot;

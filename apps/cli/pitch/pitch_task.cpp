@@ -8,7 +8,7 @@
 
 #include "blanch/metrics/pitch_errors.hpp"
 #include "blanch/noise/oracle_estimator.hpp"
-#include "pitch/any_whitener.hpp"
+#include "blanch/runtime/make_pitch_tracker.hpp"
 #include "support/parallel.hpp"
 #include "support/recordings.hpp"
 
@@ -16,19 +16,19 @@ namespace blanch::cli {
 namespace {
 
 /// The oracle must hear the noise as the tracker's whitener does.
-AnyEstimator pitch_oracle(const Mixture& mixture) {
+Estimator pitch_oracle(const Mixture& mixture) {
     std::vector<float> noise;
     detail::Resampler<float>(mixture.framing.sample_rate_hz, pitch_rate_hz)
         .process(mixture.noise, [&](std::span<const float> block) {
             noise.insert(noise.end(), block.begin(), block.end());
         });
-    return AnyEstimator(OracleEstimator<float>(Framing::for_rate(pitch_rate_hz), noise));
+    return Estimator(OracleEstimator<float>(Framing::for_rate(pitch_rate_hz), noise));
 }
 
-AnyWhitener whitener_for(const Mixture& mixture, const Method& method, std::optional<int> order) {
-    if (method.name == "none") return {};
-    return {method.name == "oracle" ? pitch_oracle(mixture) : method.estimator(pitch_rate_hz),
-            {.preset = method.preset, .order = order}};
+std::optional<Estimator> pitch_estimator(const Mixture& mixture, const MethodChoice& method) {
+    if (method.source == NoiseSource::none) return std::nullopt;
+    if (method.source == NoiseSource::oracle) return pitch_oracle(mixture);
+    return method.estimator(pitch_rate_hz);
 }
 
 }  // namespace
@@ -72,10 +72,10 @@ Task pitch_task(const EvaluateOptions& options) {
         return std::move(labelled.recordings);
     };
     const auto score = [references, order = options.order](const Mixture& mixture,
-                                                           const Method& method) {
-        PitchTracker tracker(
-            whitener_for(mixture, method, order),
-            {.sample_rate_hz = mixture.framing.sample_rate_hz, .preset = method.preset});
+                                                           const MethodChoice& method) {
+        const PitchConfig config{.sample_rate_hz = mixture.framing.sample_rate_hz,
+                                 .preset = method.settings.preset};
+        auto tracker = make_pitch_tracker(pitch_estimator(mixture, method), config, order);
         return pitch_scores(tracker.run(mixture.noisy), (*references)[mixture.scene_index]);
     };
     return {.metrics = pitch_metrics(),

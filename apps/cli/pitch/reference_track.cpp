@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "blanch/metrics/pitch_errors.hpp"
-#include "pitch/any_whitener.hpp"
+#include "blanch/runtime/make_pitch_tracker.hpp"
 #include "support/messages.hpp"
 
 namespace blanch::cli {
@@ -27,7 +27,8 @@ std::string text_of(const std::string& path) {
 /// tracker says which frames are voiced, and frames where the two disagree are left out.
 ReferenceTrack nls_reference(std::span<const float> speech, double sample_rate_hz) {
     const auto track = [&](Preset preset) {
-        return PitchTracker(AnyWhitener(), {.sample_rate_hz = sample_rate_hz, .preset = preset})
+        return make_pitch_tracker<float>(std::nullopt,
+                                         {.sample_rate_hz = sample_rate_hz, .preset = preset})
             .run(speech);
     };
     const std::vector<PitchFrame> framewise = track(Preset::paper);

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <span>
 
+#include "blanch/core/preset.hpp"
+
 namespace blanch {
 
 /// The precisions that every component is built for.
@@ -27,12 +29,6 @@ using Vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
 /// Bins run down the rows; each column is a frame or an atom.
 template <Sample T>
 using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
-
-/// Which form of a method runs.
-enum class Preset {
-    standard,  ///< The best that we know; `default` on the command line.
-    paper,     ///< The method as published.
-};
 
 namespace detail {
 

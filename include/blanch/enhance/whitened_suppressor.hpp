@@ -59,7 +59,7 @@ public:
 
     void observe(const FrameAnalyzer<T>& /*frame*/) noexcept {}
 
-    void estimate(const FrameNoise<T>& noise) noexcept {
+    void estimate(const NoiseEstimate<T>& noise) noexcept {
         const T keep = fitter_.model().variance > 0 ? keep_ : T(0);
         smoothed_psd_ = keep * smoothed_psd_ + (1 - keep) * noise.steady;
         fitter_.fit(smoothed_psd_);

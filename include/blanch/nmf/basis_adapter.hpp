@@ -7,7 +7,7 @@
 #include "blanch/core/detail/columns.hpp"
 #include "blanch/models/basis_mapping.hpp"
 #include "blanch/nmf/batch_nmf.hpp"
-#include "blanch/noise/periodogram_guard.hpp"
+#include "blanch/spectral/detail/periodogram_floor.hpp"
 
 namespace blanch {
 
@@ -49,7 +49,7 @@ public:
           options_(detail::validated(config).nmf_options()),
           trained_(map_basis<T>(trained, framing)),
           atoms_(trained_),
-          guard_(framing.bins()),
+          floored_(atoms_.rows()),
           magnitudes_(atoms_.rows(), config.max_frames),
           activations_(atoms_.cols(), config.max_frames),
           solver_(
@@ -57,8 +57,10 @@ public:
 
     /// Keeps a frame of noise for `adapt`, unless it is silent or `max_frames` are already kept.
     void add(const Spectrum<T>& periodogram) noexcept {
-        if (frames_ == magnitudes_.cols() || !guard_.admit(periodogram)) return;
-        magnitudes_.col(frames_++) = guard_.floored().head(atoms_.rows()).sqrt();
+        const auto floor = detail::PeriodogramFloor<T>::of(detail::as_span(periodogram));
+        if (frames_ == magnitudes_.cols() || floor.is_silent()) return;
+        floor.apply(detail::as_span(periodogram), detail::as_span(floored_));
+        magnitudes_.col(frames_++) = floored_.sqrt();
     }
 
     /// Adapts the trained atoms to all the frames kept so far. With no new frame, does nothing.
@@ -95,7 +97,7 @@ private:
     NmfOptions options_;
     Matrix<T> trained_;
     Matrix<T> atoms_;
-    PeriodogramGuard<T> guard_;
+    Spectrum<T> floored_;
     Matrix<T> magnitudes_;
     Matrix<T> activations_;
     BatchNmf<T, Divergence::kullback_leibler> solver_;

@@ -19,7 +19,10 @@ struct AdaptiveNmfConfig {
     std::optional<Pause> pause = std::nullopt;
 
     [[nodiscard]] BlockNmfConfig block() const {
-        return {sample_rate_hz, model, adapt, pause.value_or(Pause{})};
+        return {.sample_rate_hz = sample_rate_hz,
+                .model = model,
+                .adapt = adapt,
+                .pause = pause.value_or(Pause{})};
     }
 
     [[nodiscard]] Problem problem() const { return block().problem(); }

@@ -34,6 +34,18 @@ struct BlockNmfConfig {
     }
 };
 
+namespace detail {
+
+/// A copy of a configuration's model, with another noise basis.
+inline std::shared_ptr<const Model> with_noise_basis(const std::shared_ptr<const Model>& model,
+                                                     Basis noise_basis) {
+    auto copy = std::make_shared<Model>(*or_builtin(model));
+    copy->noise_basis = std::move(noise_basis);
+    return copy;
+}
+
+}  // namespace detail
+
 /// The published block method: a noise basis is adapted on a pause, then held fixed while each
 /// block of 300 frames is factorised into speech and noise. It answers a block late, and the call
 /// that completes a block does all of that block's work. Above the basis's band, the MMSE tracker
@@ -96,6 +108,11 @@ public:
 
     /// The basis in use, to save in a `Model` and start from next time.
     [[nodiscard]] Basis noise_basis() const { return adapter_.basis(); }
+
+    /// The configured model with that basis.
+    [[nodiscard]] std::shared_ptr<const Model> adapted_model() const {
+        return detail::with_noise_basis(config_.model, noise_basis());
+    }
 
     void reset() noexcept {
         if (!adapted_ahead_) adapter_.reset();

@@ -1,11 +1,24 @@
 #pragma once
 
 #include <concepts>
+#include <memory>
+#include <span>
 
 #include "blanch/core/types.hpp"
 #include "blanch/spectral/framing.hpp"
 
 namespace blanch {
+
+struct Model;
+
+/// All that an estimator says about its newest frame. It refers to the estimator's own arrays.
+template <Sample T>
+struct NoiseEstimate {
+    /// The noise PSD, smoothed over time: the estimator's `noise_psd()`.
+    const Spectrum<T>& steady;
+    /// The noise in this frame alone, which fits this frame's filter better.
+    const Spectrum<T>& quick;
+};
 
 /// Periodograms in, noise PSDs out: all that the whitener, the enhancer and the evaluation ask of
 /// an estimator. Both spectra have `framing().bins()` values on the same scale, and `noise_psd()`
@@ -19,15 +32,25 @@ concept NoiseEstimator = Sample<typename E::Scalar> &&
     estimator.reset();
 };
 
-/// An estimator may offer `quick_psd()`: the noise in the newest frame alone, without smoothing
-/// over time. It fits that frame's filter better than the steady `noise_psd()` does.
+/// An estimator may give all its outputs as `estimate()`, or else add `quick_psd()` alone. The
+/// steady PSD stands in for a quick one.
+template <NoiseEstimator E>
+NoiseEstimate<typename E::Scalar> estimate_of(const E& estimator) noexcept {
+    using Estimate = NoiseEstimate<typename E::Scalar>;
+    if constexpr (requires {
+                      { estimator.estimate() } -> std::same_as<Estimate>;
+                  }) {
+        return estimator.estimate();
+    } else if constexpr (requires { estimator.quick_psd(); }) {
+        return {.steady = estimator.noise_psd(), .quick = estimator.quick_psd()};
+    } else {
+        return {.steady = estimator.noise_psd(), .quick = estimator.noise_psd()};
+    }
+}
+
 template <NoiseEstimator E>
 const Spectrum<typename E::Scalar>& quick_psd_of(const E& estimator) noexcept {
-    if constexpr (requires { estimator.quick_psd(); }) {
-        return estimator.quick_psd();
-    } else {
-        return estimator.noise_psd();
-    }
+    return estimate_of(estimator).quick;
 }
 
 /// An estimator that answers late: after `update` with frame `t`, its PSDs are those of frame
@@ -52,5 +75,16 @@ template <NoiseEstimator E>
 void drain_one_frame(E& estimator) noexcept {
     if constexpr (LateNoiseEstimator<E>) estimator.drain();
 }
+
+/// An estimator that learns from samples of noise alone. `AdaptiveNmfNoiseEstimator` has the
+/// contracts of these members.
+template <class E>
+concept AdaptingNoiseEstimator = NoiseEstimator<E> &&
+    requires(E estimator, const E& view, std::span<const typename E::Scalar> pause) {
+    { estimator.adapt_to(pause) } -> std::same_as<bool>;
+    { view.is_adapted() } -> std::same_as<bool>;
+    { view.needs_pause_ahead() } -> std::same_as<bool>;
+    { view.adapted_model() } -> std::same_as<std::shared_ptr<const Model>>;
+};
 
 }  // namespace blanch

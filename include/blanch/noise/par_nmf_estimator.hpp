@@ -4,8 +4,8 @@
 
 #include "blanch/combiner/parametric_separator.hpp"
 #include "blanch/models/builtin_model.hpp"
+#include "blanch/noise/any_estimator.hpp"
 #include "blanch/noise/combined_estimator.hpp"
-#include "blanch/noise/detail/either_estimator.hpp"
 #include "blanch/noise/paper_par_nmf_estimator.hpp"
 
 namespace blanch {
@@ -24,26 +24,26 @@ struct ParNmfConfig {
     }
 };
 
-/// The noise estimator of `ParNmfPrewhitener`, in either preset.
+/// The estimator of `ParNmfPrewhitener`, in the configuration's preset.
 template <Sample T>
-class ParNmfEstimator : public detail::EitherEstimator<CombinedEstimator<T, ParametricSeparator>,
-                                                       PaperParNmfEstimator<T>> {
+AnyEstimator<T> par_nmf_estimator(const ParNmfConfig& config) {
+    detail::Checks().also(config.problem()).enforce();
+    const double rate_hz = config.sample_rate_hz;
+    const Framing framing = Framing::for_rate(rate_hz);
+    const std::shared_ptr<const Model> model = detail::or_builtin(config.model);
+    if (config.preset == Preset::paper) {
+        return AnyEstimator(PaperParNmfEstimator<T>(framing, model->codebooks_for(rate_hz)));
+    }
+    return AnyEstimator(
+        CombinedEstimator<T, ParametricSeparator>(rate_hz, {*model, framing}, model));
+}
+
+/// The same, as a type of its own.
+template <Sample T>
+class ParNmfEstimator : public AnyEstimator<T> {
 public:
     explicit ParNmfEstimator(const ParNmfConfig& config)
-        : Method(choose(detail::validated(config))) {}
-
-private:
-    using Method = typename ParNmfEstimator::EitherEstimator;
-
-    static Method choose(const ParNmfConfig& config) {
-        const double rate_hz = config.sample_rate_hz;
-        const Framing framing = Framing::for_rate(rate_hz);
-        const std::shared_ptr<const Model> model = detail::or_builtin(config.model);
-        if (config.preset == Preset::paper) {
-            return Method(PaperParNmfEstimator<T>(framing, model->codebooks_for(rate_hz)));
-        }
-        return Method(CombinedEstimator<T, ParametricSeparator>(rate_hz, {*model, framing}, model));
-    }
+        : AnyEstimator<T>(par_nmf_estimator<T>(config)) {}
 };
 
 }  // namespace blanch

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
+
 #include "blanch/core/types.hpp"
-#include "blanch/simd/dispatch.hpp"
+#include "blanch/spectral/detail/periodogram_floor.hpp"
 
 namespace blanch {
 
@@ -10,26 +12,20 @@ template <Sample T>
 class PeriodogramGuard {
 public:
     /// The floor, as a fraction of the frame's mean.
-    static constexpr T relative_floor = T(1e-15);
+    static constexpr T relative_floor = detail::PeriodogramFloor<T>::relative;
     /// No bin falls below this, so reciprocals stay finite; frames near it count as silent.
-    static constexpr T least_power = sizeof(T) == 4 ? T(1e-35) : static_cast<T>(1e-140);
+    static constexpr T least_power = detail::PeriodogramFloor<T>::least_power;
 
     explicit PeriodogramGuard(Index bins) : floored_(Spectrum<T>::Zero(bins)) {}
 
     /// False for a silent frame, which an estimator skips: a muted input says nothing about the
     /// room, and learning from it would make the noise that follows pass for speech.
     bool admit(const Spectrum<T>& periodogram) noexcept {
-        const Index bins = floored_.size();
-        const T* in = periodogram.data();
-        T* out = floored_.data();
-        const T total = detail::sum_over_packs<T>(
-            bins, [=]<class P>(Index k) BLANCH_KERNEL { return P::load(in + k); });
-        mean_ = total / static_cast<T>(bins);
-        if (!detail::is_finite(mean_) || mean_ < 1000 * least_power) return false;
-        const T floor = relative_floor * mean_ + least_power;
-        detail::for_each_pack<T>(bins, [=]<class P>(Index k) BLANCH_KERNEL {
-            larger(P::load(in + k), floor).store(out + k);
-        });
+        const std::span power =
+            detail::as_span(periodogram).first(detail::to_size(floored_.size()));
+        floor_ = detail::PeriodogramFloor<T>::of(power);
+        if (floor_.is_silent()) return false;
+        floor_.apply(power, detail::as_span(floored_));
         return true;
     }
 
@@ -37,11 +33,11 @@ public:
     [[nodiscard]] const Spectrum<T>& floored() const noexcept { return floored_; }
 
     /// The mean over bins of the last periodogram.
-    [[nodiscard]] T mean() const noexcept { return mean_; }
+    [[nodiscard]] T mean() const noexcept { return floor_.mean; }
 
 private:
     Spectrum<T> floored_;
-    T mean_ = 0;
+    detail::PeriodogramFloor<T> floor_;
 };
 
 }  // namespace blanch

@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "blanch/pitch/bayes_factor.hpp"
-#include "blanch/pitch/harmonic_grid.hpp"
+#include "blanch/pitch/detail/bayes_factor.hpp"
+#include "blanch/pitch/detail/harmonic_grid.hpp"
+#include "blanch/pitch/detail/pitch_refinement.hpp"
 #include "blanch/pitch/pitch_config.hpp"
-#include "blanch/pitch/pitch_refinement.hpp"
 #include "blanch/simd/denormals.hpp"
 #include "blanch/spectral/framing.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <string>
 
 #include "blanch/spectral/framing.hpp"
@@ -43,6 +44,9 @@ struct PitchConfig {
     Preset preset = Preset::standard;
     double min_hz = 60;
     double max_hz = 380;
+    /// Subtract mains hum first. Unless set, on, except in the paper preset and behind
+    /// `NoWhitening`.
+    std::optional<bool> cancel_hum = std::nullopt;
 
     [[nodiscard]] Problem problem() const {
         return detail::Checks()
@@ -60,6 +64,12 @@ namespace detail {
 inline constexpr int pitch_frames_per_s = 100;
 inline constexpr int pitch_hop = static_cast<int>(pitch_rate_hz) / pitch_frames_per_s;
 inline constexpr int pitch_harmonics = 15;
+
+inline Problem pitch_whitener_problem(const Framing& framing) {
+    if (framing.sample_rate_hz == pitch_rate_hz) return std::nullopt;
+    return "the whitener runs at " + to_text(framing.sample_rate_hz) +
+           " Hz, but a pitch tracker needs one at pitch_rate_hz, 8000";
+}
 
 /// 30 ms, or as much longer as it takes to hold 1.8 periods of the lowest pitch. Even.
 inline int pitch_frame_size(const PitchConfig& config, double rate_hz) noexcept {

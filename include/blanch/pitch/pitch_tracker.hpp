@@ -12,10 +12,11 @@
 #include <vector>
 
 #include "blanch/core/aligned_run.hpp"
+#include "blanch/core/detail/visit.hpp"
+#include "blanch/pitch/detail/framewise_pitch.hpp"
+#include "blanch/pitch/detail/mains_canceller.hpp"
 #include "blanch/pitch/detail/recent_samples.hpp"
-#include "blanch/pitch/framewise_pitch.hpp"
-#include "blanch/pitch/mains_canceller.hpp"
-#include "blanch/pitch/smoothed_pitch.hpp"
+#include "blanch/pitch/detail/smoothed_pitch.hpp"
 #include "blanch/spectral/detail/resampler.hpp"
 
 namespace blanch {
@@ -34,8 +35,8 @@ struct NoWhitening {
 };
 
 /// Samples at any rate in, the pitch every 10 ms out. The input is resampled to `pitch_rate_hz`,
-/// whitened there, and searched for harmonics. In the default preset, mains hum is subtracted
-/// first, unless there is no whitening.
+/// whitened there, and searched for harmonics. `PitchConfig::cancel_hum` says whether mains
+/// hum is subtracted first.
 template <AudioProcessor Whitening>
 class PitchTracker {
 public:
@@ -44,13 +45,16 @@ public:
     /// The whitener runs at `pitch_rate_hz`, not at the rate of the input.
     PitchTracker(Whitening whitener, const PitchConfig& config)
         : config_(checked(config, whitener)),
+          cancels_hum_(config.cancel_hum.value_or(config.preset != Preset::paper &&
+                                                  !std::same_as<Whitening, NoWhitening<Scalar>>)),
           resampler_(config.sample_rate_hz, pitch_rate_hz),
           whitener_(std::move(whitener)),
           whitener_tail_(whitener_.latency()),
-          method_(config.preset == Preset::paper ? Method(Framewise(config))
-                                                 : Method(Smoothed(config))),
-          past_(with_method([](const auto& method) { return method.past(); })),
-          future_(with_method([](const auto& method) { return method.future(); })),
+          analysis_(config.preset == Preset::paper ? Analysis(Framewise(config))
+                                                   : Analysis(Smoothed(config))),
+          past_(detail::visit_either(analysis_, [](const auto& method) { return method.past(); })),
+          future_(
+              detail::visit_either(analysis_, [](const auto& method) { return method.future(); })),
           whitened_(detail::to_size(past_ + future_)),
           plain_(detail::to_size(past_ + wait())) {
         reset();
@@ -96,7 +100,7 @@ public:
         resampler_.reset();
         mains_.reset();
         whitener_.reset();
-        with_method([](auto& method) { method.reset(); });
+        detail::visit_either(analysis_, [](auto& method) { method.reset(); });
         // The method sees every hop, so the first frames that it completes lie before time zero.
         next_frame_ = -((wait() - 1) / detail::pitch_hop);
         until_frame_ = detail::to_size(wait() + next_frame_ * detail::pitch_hop);
@@ -123,7 +127,7 @@ public:
 private:
     using Framewise = detail::FramewisePitch<Scalar>;
     using Smoothed = detail::SmoothedPitch<Scalar>;
-    using Method = std::variant<Framewise, Smoothed>;
+    using Analysis = std::variant<Framewise, Smoothed>;
 
     static constexpr std::array<Scalar, detail::pitch_hop> zeros{};
 
@@ -134,20 +138,10 @@ private:
         detail::Checks checks;
         checks.also(config.problem());
         if constexpr (requires { whitener.framing(); }) {
-            const double rate_hz = whitener.framing().sample_rate_hz;
-            checks.that(rate_hz == pitch_rate_hz,
-                        "the whitener runs at " + detail::to_text(rate_hz) +
-                            " Hz, but a pitch tracker needs one at pitch_rate_hz, 8000");
+            checks.also(detail::pitch_whitener_problem(whitener.framing()));
         }
         checks.enforce();
         return config;
-    }
-
-    // Unlike `std::visit`, this has no way to throw.
-    template <class Action>
-    auto with_method(const Action& action) noexcept {
-        auto* framewise = std::get_if<Framewise>(&method_);
-        return framewise != nullptr ? action(*framewise) : action(*std::get_if<Smoothed>(&method_));
     }
 
     /// Samples at `pitch_rate_hz` from a frame's time until it is complete.
@@ -161,15 +155,9 @@ private:
         return static_cast<std::int64_t>(std::ceil(scaled / config_.sample_rate_hz - 1e-7));
     }
 
-    /// A processor with neither frames nor delay is taken for one like `NoWhitening`.
-    [[nodiscard]] bool whitens() const noexcept {
-        return requires { whitener_.framing(); }
-        || !whitener_tail_.empty();
-    }
-
     /// Takes a hop at most.
     std::span<const Scalar> without_hum(std::span<const Scalar> samples) noexcept {
-        if (config_.preset == Preset::paper || !whitens()) return samples;
+        if (!cancels_hum_) return samples;
         const std::span<Scalar> cleaned = std::span(cleaned_).first(samples.size());
         mains_.process(samples, cleaned);
         return cleaned;
@@ -199,7 +187,7 @@ private:
         if (until_frame_ > 0) return;
         until_frame_ = detail::pitch_hop;
 
-        PitchFrame frame = with_method([this](auto& method) {
+        PitchFrame frame = detail::visit_either(analysis_, [this](auto& method) {
             const detail::ScopedFlushDenormals no_denormals;
             return method.estimate(whitened_.samples(),
                                    plain_.samples().first(whitened_.samples().size()));
@@ -210,11 +198,12 @@ private:
     }
 
     PitchConfig config_;
+    bool cancels_hum_;
     detail::Resampler<Scalar> resampler_;
     detail::MainsCanceller<Scalar> mains_;
     Whitening whitener_;
     std::vector<Scalar> whitener_tail_;
-    Method method_;
+    Analysis analysis_;
     int past_;
     int future_;
     std::array<Scalar, detail::pitch_hop> cleaned_{};

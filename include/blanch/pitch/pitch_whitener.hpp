@@ -11,7 +11,7 @@ namespace blanch {
 /// its order is too low to notch out single harmonics that the estimator took for noise.
 template <NoiseEstimator Estimator>
 Whitener<Estimator> pitch_whitener(Estimator estimator, WhitenerConfig config = {}) {
-    if (config.preset == Preset::standard && !config.order) config.order = 16;
+    if (config.preset != Preset::paper && !config.order) config.order = 16;
     return Whitener<Estimator>(std::move(estimator), config);
 }
 

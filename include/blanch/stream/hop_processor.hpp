@@ -12,14 +12,8 @@
 #include "blanch/spectral/stft.hpp"
 #include "blanch/stream/detail/hop_ring.hpp"
 
-namespace blanch::detail {
-
-/// The noise in one frame, as an estimator gives it.
-template <Sample T>
-struct FrameNoise {
-    const Spectrum<T>& steady;
-    const Spectrum<T>& quick;
-};
+namespace blanch {
+namespace detail {
 
 /// A stage that serves several channels, and may filter samples at once instead of hop by hop.
 template <class Stage, class T>
@@ -29,9 +23,13 @@ concept LinkedStage = requires(Stage stage, std::size_t channel, std::span<T> sa
     { stage.is_immediate() } -> std::same_as<bool>;
 };
 
+}  // namespace detail
+
 /// The life cycle of a processor that rewrites audio, hop by hop, from the noise in its first
 /// channel.
-/// `Stage` is built from the framing, the estimator's delay in frames and a config. It has
+///
+/// `Stage` is not for users to write, and may change. It is built from the framing, the estimator's
+/// delay in frames and a config. It has
 /// - `observe(frame)`, called for each frame from -1 on, the one that ends with the first hop;
 /// - `estimate(noise)`, called in turn for each frame that lies within the signal;
 /// - `rewrite(hop)`, called next with the first half of that frame, and again for each later hop;
@@ -67,7 +65,7 @@ public:
     void reset() noexcept {
         estimator_.reset();
         stft_.reset();
-        for (HopRing<Scalar>& ring : rings_) ring.reset();
+        for (detail::HopRing<Scalar>& ring : rings_) ring.reset();
         stage_.reset();
         ended_ = false;
         start();
@@ -78,7 +76,7 @@ public:
         if constexpr (is_linked) {
             if (stage_.is_immediate()) return 0;
         }
-        return rings_[0].delay() + to_size(Stage::extra_hops * framing().hop_size);
+        return rings_[0].delay() + detail::to_size(Stage::extra_hops * framing().hop_size);
     }
 
     /// The newest frame's estimate, one-sided, in power per hertz.
@@ -98,7 +96,7 @@ protected:
         : estimator_(checked(std::move(estimator), config)),
           delay_frames_(delay_frames_of(estimator_)),
           stft_(framing()),
-          rings_(to_size(channels), {framing().hop_size, 2 + delay_frames_}),
+          rings_(detail::to_size(channels), {framing().hop_size, 2 + delay_frames_}),
           stage_(framing(), delay_frames_, config) {
         start();
     }
@@ -106,11 +104,11 @@ protected:
     [[nodiscard]] const Stage& stage() const noexcept { return stage_; }
 
 private:
-    static constexpr bool is_linked = LinkedStage<Stage, Scalar>;
+    static constexpr bool is_linked = detail::LinkedStage<Stage, Scalar>;
 
     template <class Config>
     static Estimator checked(Estimator estimator, const Config& config) {
-        Checks().also(config.problem(estimator.framing())).enforce();
+        detail::Checks().also(config.problem(estimator.framing())).enforce();
         return estimator;
     }
 
@@ -167,7 +165,7 @@ private:
             drain_one_frame(estimator_);
         }
         if (due < 0) return;
-        if (due < learnt_) stage_.estimate({estimator_.noise_psd(), quick_psd_of(estimator_)});
+        if (due < learnt_) stage_.estimate(estimate_of(estimator_));
         if constexpr (is_linked) {
             for (std::size_t channel = 0; channel < rings_.size(); ++channel) {
                 stage_.rewrite(rings_[channel].oldest_hop(), channel);
@@ -180,11 +178,11 @@ private:
     Estimator estimator_;
     int delay_frames_;
     Stft<Scalar> stft_;
-    std::vector<HopRing<Scalar>> rings_;
+    std::vector<detail::HopRing<Scalar>> rings_;
     Stage stage_;
     std::int64_t newest_ = 0;  // The last frame analysed
     std::int64_t learnt_ = 0;  // How many frames the estimator has had
     bool ended_ = false;
 };
 
-}  // namespace blanch::detail
+}  // namespace blanch

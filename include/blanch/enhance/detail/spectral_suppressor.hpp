@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "blanch/core/detail/visit.hpp"
 #include "blanch/enhance/enhancer_config.hpp"
 #include "blanch/enhance/om_lsa_gain.hpp"
 #include "blanch/enhance/wiener_gain.hpp"
@@ -36,7 +37,7 @@ public:
         std::ranges::copy(as_span(frame.periodogram()), slot.periodogram.data());
     }
 
-    void estimate(const FrameNoise<T>& noise) noexcept {
+    void estimate(const NoiseEstimate<T>& noise) noexcept {
         const Spectrum<T>& periodogram = frame(++estimated_).periodogram;
         if (auto* wiener = std::get_if<WienerGain<T>>(&rule_)) {
             wiener->update(periodogram, noise.steady, noise.quick);
@@ -51,7 +52,7 @@ public:
     }
 
     void reset() noexcept {
-        with_rule([](auto& rule) { rule.reset(); });
+        visit_either(rule_, [](auto& rule) { rule.reset(); });
         inverse_.reset();
         observed_ = estimated_ = hops_ = 0;
     }
@@ -81,19 +82,12 @@ private:
     // A frame that reaches past an end of the signal borrows its neighbour's gains. OM-LSA's are
     // huge in empty bins, which the signal's abrupt edge fills.
     void add(std::uint64_t index, std::span<T> hop) noexcept {
-        with_rule([&](const auto& rule) {
+        visit_either(rule_, [&](const auto& rule) {
             if (index == estimated_) return inverse_.add(frame(index).dft, rule.gains(), hop);
             std::ranges::transform(as_span(rule.gains()), borrowed_gains_.data(),
                                    [](T gain) { return (std::min)(gain, T(1)); });
             inverse_.add(frame(index).dft, borrowed_gains_, hop);
         });
-    }
-
-    // Unlike `std::visit`, this cannot throw.
-    template <class Use>
-    void with_rule(const Use& use) noexcept {
-        if (auto* wiener = std::get_if<WienerGain<T>>(&rule_)) use(*wiener);
-        if (auto* om_lsa = std::get_if<OmLsaGain<T>>(&rule_)) use(*om_lsa);
     }
 
     Rule rule_;

@@ -25,7 +25,7 @@ public:
 
     void observe(const FrameAnalyzer<T>& /*frame*/) noexcept {}
 
-    void estimate(const FrameNoise<T>& noise) noexcept {
+    void estimate(const NoiseEstimate<T>& noise) noexcept {
         // The quick PSD describes its own frame; samples yet to come are closer to the steady one.
         const ArModel& fitted = fitter_.fit(is_immediate() ? noise.steady : noise.quick);
         const bool normalise = config_.unit_noise && fitted.variance > 0;

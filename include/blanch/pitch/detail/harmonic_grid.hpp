@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "blanch/pitch/harmonic_basis.hpp"
+#include "blanch/pitch/detail/harmonic_basis.hpp"
 #include "blanch/simd/aligned.hpp"
 #include "blanch/simd/sanitize.hpp"
 #include "blanch/spectral/fft.hpp"

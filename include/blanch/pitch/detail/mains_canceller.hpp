@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <span>
 
-#include "blanch/pitch/mains_comb.hpp"
+#include "blanch/pitch/detail/mains_comb.hpp"
 #include "blanch/simd/denormals.hpp"
 
 namespace blanch::detail {

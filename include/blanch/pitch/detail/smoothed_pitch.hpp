@@ -5,10 +5,10 @@
 #include <limits>
 #include <span>
 
-#include "blanch/pitch/low_band_evidence.hpp"
-#include "blanch/pitch/pitch_hmm.hpp"
-#include "blanch/pitch/pitch_refinement.hpp"
-#include "blanch/pitch/voice_prior.hpp"
+#include "blanch/pitch/detail/low_band_evidence.hpp"
+#include "blanch/pitch/detail/pitch_hmm.hpp"
+#include "blanch/pitch/detail/pitch_refinement.hpp"
+#include "blanch/pitch/detail/voice_prior.hpp"
 
 namespace blanch::detail {
 

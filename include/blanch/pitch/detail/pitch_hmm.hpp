@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "blanch/pitch/pitch_scale.hpp"
+#include "blanch/pitch/detail/pitch_scale.hpp"
 #include "blanch/simd/dispatch.hpp"
 #include "blanch/simd/pack_math.hpp"
 

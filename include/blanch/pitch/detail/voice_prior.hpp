@@ -6,7 +6,7 @@
 #include <numbers>
 #include <span>
 
-#include "blanch/pitch/pitch_scale.hpp"
+#include "blanch/pitch/detail/pitch_scale.hpp"
 #include "blanch/simd/dispatch.hpp"
 #include "blanch/simd/pack_math.hpp"
 

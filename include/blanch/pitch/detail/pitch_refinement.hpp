@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <span>
 
-#include "blanch/pitch/harmonic_basis.hpp"
+#include "blanch/pitch/detail/harmonic_basis.hpp"
 #include "blanch/simd/dispatch.hpp"
 
 namespace blanch::detail {

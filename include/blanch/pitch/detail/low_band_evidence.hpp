@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "blanch/pitch/bayes_factor.hpp"
-#include "blanch/pitch/harmonic_grid.hpp"
-#include "blanch/pitch/pitch_scale.hpp"
+#include "blanch/pitch/detail/bayes_factor.hpp"
+#include "blanch/pitch/detail/harmonic_grid.hpp"
+#include "blanch/pitch/detail/pitch_scale.hpp"
 #include "blanch/spectral/detail/resampler.hpp"
 
 namespace blanch::detail {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "blanch/enhancer.hpp"
+#include "blanch/noise/any_estimator.hpp"
+#include "blanch/runtime/any_processor.hpp"
+#include "blanch/whitened_enhancer.hpp"
+
+namespace blanch {
+
+struct EnhancementSettings {
+    /// The paper preset is `WhitenedEnhancer`; any other is `Enhancer`.
+    Preset preset = Preset::standard;
+    /// `Enhancer` with the OM-LSA gain, whatever the preset.
+    bool conventional = false;
+    /// Unless set, the gain rule's own default.
+    std::optional<double> max_attenuation_db = std::nullopt;
+    /// Of `WhitenedEnhancer`'s filter.
+    std::optional<int> order = std::nullopt;
+};
+
+template <Sample T>
+AnyProcessor<T> make_enhancer(AnyEstimator<T> estimator, const EnhancementSettings& settings = {}) {
+    if (settings.preset == Preset::paper && !settings.conventional) {
+        return AnyProcessor(WhitenedEnhancer(
+            std::move(estimator),
+            {.max_attenuation_db = settings.max_attenuation_db, .order = settings.order}));
+    }
+    const GainRule gain = settings.conventional ? GainRule::om_lsa : GainRule::standard;
+    return AnyProcessor(Enhancer(
+        std::move(estimator), {.max_attenuation_db = settings.max_attenuation_db, .gain = gain}));
+}
+
+}  // namespace blanch

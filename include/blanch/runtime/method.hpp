@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "blanch/core/preset.hpp"
+
+namespace blanch {
+
+struct Model;
+
+/// The noise estimators that can be chosen at run time.
+enum class Method { parnmf, adaptive_nmf, fixed_nmf, mmse, minstat, imcra };
+
+/// What a method is called, and what it can do.
+struct MethodTraits {
+    Method method;
+    std::string_view name;
+    bool uses_model = false;
+    bool adapts = false;  ///< It learns from `adapt_to`, and can save what it has learnt.
+};
+
+/// In the order of `Method`.
+inline constexpr std::array all_methods{
+    MethodTraits{.method = Method::parnmf, .name = "parnmf", .uses_model = true},
+    MethodTraits{
+        .method = Method::adaptive_nmf, .name = "adaptive-nmf", .uses_model = true, .adapts = true},
+    MethodTraits{.method = Method::fixed_nmf, .name = "fixed-nmf", .uses_model = true},
+    MethodTraits{.method = Method::mmse, .name = "mmse"},
+    MethodTraits{.method = Method::minstat, .name = "minstat"},
+    MethodTraits{.method = Method::imcra, .name = "imcra"},
+};
+
+constexpr const MethodTraits& traits_of(Method method) noexcept {
+    return all_methods[static_cast<std::size_t>(method)];
+}
+
+constexpr std::optional<Method> method_named(std::string_view name) noexcept {
+    for (const MethodTraits& traits : all_methods) {
+        if (traits.name == name) return traits.method;
+    }
+    return std::nullopt;
+}
+
+/// All that `make_estimator` needs but the sample rate.
+struct MethodSettings {
+    Method method = Method::parnmf;
+    Preset preset = Preset::standard;
+    /// Empty for the built-in model.
+    std::shared_ptr<const Model> model{};
+};
+
+}  // namespace blanch
