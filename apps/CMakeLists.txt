@@ -1,3 +1,9 @@
-# The programs that are installed.
-add_subdirectory(cli)
-add_subdirectory(lv2)
+if(blanch_wants_command)
+  add_subdirectory(cli)
+endif()
+if(TARGET blanch_cli)
+  add_subdirectory(demo)
+endif()
+if(blanch_wants_lv2)
+  add_subdirectory(lv2)
+endif()

@@ -22,3 +22,15 @@ function(blanch_program target)
       -Wnon-virtual-dtor -Woverloaded-virtual $<$<BOOL:${BLANCH_WARNINGS_AS_ERRORS}>:-Werror>)
   endif()
 endfunction()
+
+# A program from <name>.cpp that whitens a signal of flatness 0.05, and as a test must reach 0.4.
+function(blanch_example name)
+  add_executable(${name} ${name}.cpp)
+  blanch_program(${name})
+  if(blanch_wants_tests)
+    add_test(NAME Examples.${name} COMMAND ${name})
+    set_tests_properties(Examples.${name} PROPERTIES
+      LABELS examples PASS_REGULAR_EXPRESSION "Flatness( after)?: +0[.][4-9]"
+      FAIL_REGULAR_EXPRESSION "Sanitizer")
+  endif()
+endfunction()

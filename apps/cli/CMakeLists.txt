@@ -1,9 +1,14 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(media REQUIRED IMPORTED_TARGET GLOBAL sndfile>=1.1 soxr cairo)
+find_package(CLI11 QUIET)
+find_package(fmt QUIET)
+find_package(nlohmann_json QUIET)
+find_package(PkgConfig QUIET)
+set(media_modules sndfile>=1.1 soxr cairo)
+if(PkgConfig_FOUND)
+  pkg_check_modules(media QUIET IMPORTED_TARGET GLOBAL ${media_modules})
+endif()
+list(JOIN media_modules " " media_names)
+blanch_needs(BLANCH_BUILD_COMMAND "the command"
+             CLI11 fmt nlohmann_json PkgConfig "media libraries (${media_names})")
 
 # Everything but the argument parser, as a library that the tests and benchmarks also link. Each
 # folder is one translation unit, so that it compiles the library's templates once.

@@ -1,8 +1,13 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(lv2 QUIET IMPORTED_TARGET GLOBAL lv2)
-if(NOT lv2_FOUND)
-  message(STATUS "LV2 was not found, so the plug-in is left out")
-  return()
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(lv2 QUIET IMPORTED_TARGET GLOBAL lv2)
+endif()
+blanch_needs(BLANCH_BUILD_LV2 "the LV2 plug-in" PkgConfig lv2)
+if(BLANCH_USE_FFTW)
+  find_library(FFTW3_fftw3f_threads_LIBRARY fftw3f_threads)
+  mark_as_advanced(FFTW3_fftw3f_threads_LIBRARY)
+  set(fftw3f_threads_FOUND "${FFTW3_fftw3f_threads_LIBRARY}")
+  blanch_needs(BLANCH_BUILD_LV2 "the LV2 plug-in" fftw3f_threads)
 endif()
 
 # Hosts find the bundle with LV2_PATH=<build>/lv2, or once it is copied to ~/.lv2.
@@ -17,8 +22,6 @@ set_target_properties(blanch_lv2 PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 if(BLANCH_USE_FFTW)
-  find_library(FFTW3_fftw3f_threads_LIBRARY fftw3f_threads REQUIRED)
-  mark_as_advanced(FFTW3_fftw3f_threads_LIBRARY)
   target_link_libraries(blanch_lv2 PRIVATE "${FFTW3_fftw3f_threads_LIBRARY}")
   # FFTW keeps pointers into its threads library, which must therefore never be unloaded.
   target_link_options(blanch_lv2 PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>")

@@ -9,7 +9,7 @@ namespace blanch::test {
 
 /// The file of format 1 that every release must read.
 inline std::filesystem::path format_1_path() {
-    return std::filesystem::path(BLANCH_FIXTURE_DIR) / "format_1.json";
+    return std::filesystem::path(BLANCH_TESTS_DIR) / "models/fixtures/format_1.json";
 }
 
 inline Model small_model() { return load_model(format_1_path()); }

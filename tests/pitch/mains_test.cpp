@@ -121,6 +121,16 @@ TEST(Mains, HumAloneIsUnvoicedUnlessNothingWhitens) {
     EXPECT_GT(voiced_share(PitchTracker(NoWhitening<float>(), {8000}).run(buzz(2, 60))), 0.95);
 }
 
+TEST(Mains, TheSettingOverridesEitherDefault) {
+    const std::vector<float> hum = buzz(3, 60);
+    const auto kept =
+        ParNmfPitchTracker<float>({.sample_rate_hz = 8000, .cancel_hum = false}).run(hum);
+    const auto cancelled =
+        PitchTracker(NoWhitening<float>(), {.sample_rate_hz = 8000, .cancel_hum = true}).run(hum);
+    EXPECT_GT(voiced_share(std::span(kept).subspan(150)), 0.5);
+    EXPECT_LT(voiced_share(std::span(cancelled).subspan(150)), 0.5);
+}
+
 TEST(Mains, AVoiceIsTrackedAsIfThereWereNoHum) {
     const std::vector<float> voice = syllables<float>(5 * one_second, 8000);
     ParNmfPitchTracker<float> tracker({8000});

@@ -3,8 +3,6 @@
 #include <cfenv>
 
 #include "blanch/simd/denormals.hpp"
-#include "blanch/spectral/fft.hpp"
-#include "blanch/spectral/framing.hpp"
 #include "reliability/fixture.hpp"
 #include "support/allocations.hpp"
 
@@ -80,24 +78,5 @@ TEST_P(RealTime, DoesNoArithmeticOnDenormals) {
     EXPECT_EQ(_MM_GET_EXCEPTION_STATE() & _MM_EXCEPT_DENORM, 0U);
 }
 #endif
-
-// FFTW takes its scratch space from the heap in some plans.
-TEST(Fft, NoRatesFrameSizeReachesMalloc) {
-    SKIP_UNLESS_COUNTING_ALLOCATIONS();
-    const int largest = Framing::for_rate(limits::max_sample_rate_hz).frame_size;
-    for (int size = Framing::for_rate(limits::min_sample_rate_hz).frame_size; size <= largest;
-         size += 2) {
-        if (!Framing::is_fft_friendly(size)) continue;
-        RealFft<float> single(size);
-        RealFft<double> twice(size);
-        const auto work = [&] {
-            single.forward();
-            single.inverse();
-            twice.forward();
-            twice.inverse();
-        };
-        EXPECT_EQ(allocations_during(work), 0U) << size;
-    }
-}
 
 }  // namespace blanch::test

@@ -4,8 +4,8 @@
 
 #include <functional>
 
+#include "support/differences.hpp"
 #include "support/signals.hpp"
-#include "trackers/differences.hpp"
 
 namespace blanch::test {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "support/differences.hpp"
 #include "support/instruction_sets.hpp"
 #include "support/signals.hpp"
-#include "trackers/differences.hpp"
 
 namespace blanch::test {
 namespace {

@@ -9,8 +9,8 @@
 #include "blanch/noise/mmse_tracker.hpp"
 #include "blanch/whitened_enhancer.hpp"
 #include "support/allocations.hpp"
+#include "support/differences.hpp"
 #include "support/signals.hpp"
-#include "trackers/differences.hpp"
 
 namespace blanch::test {
 namespace {

@@ -113,7 +113,7 @@ TEST(ModelFile, RefusesWhatIsNotAModelAtAll) {
     EXPECT_FAILS_WITH(model_from_text("[1, 2]"), "not a model");
     EXPECT_FAILS_WITH(model_from_text("RIFF\xff\xfe WAVE"), "not valid JSON, at byte 1");
     EXPECT_FAILS_WITH(load_model("no/such.json"), "no/such.json: No such file");
-    EXPECT_FAILS_WITH(load_model(BLANCH_FIXTURE_DIR), "cannot be read");
+    EXPECT_FAILS_WITH(load_model(BLANCH_TESTS_DIR), "cannot be read");
 }
 
 TEST(ModelFile, RefusesOversizedAndDeeplyNestedFiles) {

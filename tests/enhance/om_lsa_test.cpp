@@ -3,10 +3,10 @@
 #include "blanch/enhance/om_lsa_gain.hpp"
 #include "blanch/noise/imcra.hpp"
 #include "blanch/spectral/inverse_stft.hpp"
+#include "support/differences.hpp"
 #include "support/golden.hpp"
 #include "support/instruction_sets.hpp"
 #include "support/signals.hpp"
-#include "trackers/differences.hpp"
 
 namespace blanch::test {
 namespace {

@@ -1,0 +1,35 @@
+# The parts that need more than the library does. Each has an option that is ON, OFF or AUTO.
+
+# Declares BLANCH_BUILD_<PART>, and sets blanch_wants_<part>: to `default` while the option is AUTO.
+function(blanch_part part description default)
+  string(TOUPPER "BLANCH_BUILD_${part}" option)
+  if(NOT DEFINED ${option})
+    set(${option} AUTO CACHE STRING "${description}")
+    set_property(CACHE ${option} PROPERTY STRINGS AUTO ON OFF)
+  endif()
+  if(${option} STREQUAL "AUTO")
+    set(blanch_wants_${part} ${default} PARENT_SCOPE)
+  else()
+    set(blanch_wants_${part} ${${option}} PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Returns from the calling file unless <name>_FOUND holds for the first word of each further
+# argument. It says what is left out, or fails if the part's option asked for it.
+macro(blanch_needs option what)
+  set(missing "")
+  foreach(package IN ITEMS ${ARGN})
+    string(REGEX MATCH "^[^ ]+" name "${package}")
+    if(NOT ${name}_FOUND)
+      list(APPEND missing "${package}")
+    endif()
+  endforeach()
+  if(missing)
+    list(JOIN missing ", " missing)
+    if(NOT ${option} STREQUAL "AUTO")
+      message(FATAL_ERROR "${option} is on, but building ${what} needs: ${missing}")
+    endif()
+    message(STATUS "Leaving out ${what}, for want of: ${missing}")
+    return()
+  endif()
+endmacro()
