@@ -1,4 +1,5 @@
-// Accuracy on recordings that no model was trained on.
+// Accuracy on recordings that no model was trained on. Each bound is within a few percent of the
+// measured figure: tighten it when the figure improves.
 
 #include <set>
 
@@ -53,28 +54,29 @@ TEST_F(Corpus, TheBaselinesMatchTheReference) {
 
 TEST_F(Corpus, ThePublishedWhitenerIsAsFlatAsMmse) {
     evaluate("whiten --method parnmf --preset paper");
-    EXPECT_GE(mean_of("parnmf", "flatness"), 0.43);
+    EXPECT_GE(mean_of("parnmf", "flatness"), 0.44);
 }
 
 TEST_F(Corpus, TheDefaultWhitenerIsFlatterAndCloser) {
     evaluate("whiten --method parnmf");
-    EXPECT_GE(mean_of("parnmf", "flatness"), 0.505);
-    EXPECT_LE(mean_of("parnmf", "log_error_db"), 2.15);
+    EXPECT_GE(mean_of("parnmf", "flatness"), 0.525);
+    EXPECT_LE(mean_of("parnmf", "log_error_db"), 1.92);
     evaluate("whiten --method parnmf --rate 16000 --order 30 --snr 0 10 20");
-    EXPECT_GE(mean_of("parnmf", "flatness"), 0.425);
+    EXPECT_GE(mean_of("parnmf", "flatness"), 0.438);
 }
 
 TEST_F(Corpus, AdaptationLowersTheDistanceAndTheDefaultLowersItFurther) {
     evaluate("noise --method fixed-nmf adaptive-nmf --preset paper");
     const double fixed = mean_of("fixed-nmf", "spectral_distance_db");
-    EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 0.85 * fixed);
+    EXPECT_LE(fixed, 10.8);
+    EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 0.77 * fixed);
     evaluate("noise --method adaptive-nmf");
-    EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), std::min(0.65 * fixed, 4.0));
+    EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 3.35);
 }
 
 TEST_F(Corpus, TheDefaultEnhancerRaisesTheSegmentalSnr) {
     evaluate("enhance --method adaptive-nmf");
-    EXPECT_GE(mean_of("adaptive-nmf", "segmental_snr_gain_db"), 4.8);
+    EXPECT_GE(mean_of("adaptive-nmf", "segmental_snr_gain_db"), 5.4);
 }
 
 TEST_F(Corpus, TheDefaultsAreNowhereWorseThanMmse) {

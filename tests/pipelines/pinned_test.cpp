@@ -1,0 +1,135 @@
+// Results that must not move unnoticed, on a made signal. docs/integration.md says how to renew
+// the vectors.
+
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <string>
+
+#include "blanch/adaptive_nmf_noise_estimator.hpp"
+#include "blanch/enhancer.hpp"
+#include "blanch/io/model_file.hpp"
+#include "blanch/par_nmf_prewhitener.hpp"
+#include "blanch/pitch/par_nmf_pitch_tracker.hpp"
+#include "support/differences.hpp"
+#include "support/signals.hpp"
+
+namespace blanch::test {
+namespace {
+
+using Pinned = std::vector<double>;
+
+// Other instruction sets, compilers and FFT libraries round differently.
+constexpr double level_tolerance_db = 0.01;
+constexpr double sample_tolerance = 1e-3;
+constexpr double pitch_tolerance = 0.01;
+
+/// A second and a half of syllables in coloured noise, which rises by 6 dB halfway.
+std::vector<float> pinned_signal(double rate_hz) {
+    const auto count = static_cast<std::size_t>(1.5 * rate_hz);
+    std::vector<float> noise = coloured_noise<float>(count, 3, 0.05);
+    for (float& sample : std::span(noise).last(count / 2)) sample *= 2;
+    return mixed(noise, syllables<float>(count, rate_hz));
+}
+
+Pinned some_samples(const std::vector<float>& audio) {
+    Pinned samples;
+    for (std::size_t i = 0; i < audio.size(); i += 101) samples.push_back(audio[i]);
+    return samples;
+}
+
+/// Both PSDs in dB, at three bins of every other frame. The bins move on from frame to frame.
+template <NoiseEstimator Estimator>
+Pinned some_levels(Estimator estimator) {
+    const Framing framing = estimator.framing();
+    NoiseStream stream(std::move(estimator));
+    Pinned levels;
+    Index frame = 0;
+    const auto keep = [&](const NoiseFrame<float>& /*frame*/) {
+        if (frame++ % 2 != 0) return;
+        for (Index third = 0; third < 3; ++third) {
+            const Index bin = (7 * frame + third * framing.bins() / 3) % framing.bins();
+            levels.push_back(decibels(stream.noise_psd()[bin]));
+            levels.push_back(decibels(stream.quick_psd()[bin]));
+        }
+    };
+    stream.process(pinned_signal(framing.sample_rate_hz), keep);
+    stream.flush(keep);
+    return levels;
+}
+
+void expect_pinned(const std::string& name, const Pinned& actual, double tolerance) {
+    const std::string file = name + ".txt";
+    std::ifstream stored(std::filesystem::path(BLANCH_TESTS_DIR) / "pipelines/vectors" / file);
+    const Pinned expected(std::istream_iterator<double>(stored), {});
+    const double difference = largest_difference(actual, expected);
+    if (difference <= tolerance && !actual.empty()) return;
+
+    const std::filesystem::path folder = BLANCH_NEW_VECTORS_DIR;
+    std::filesystem::create_directories(folder);
+    std::ofstream written(folder / file);
+    for (std::size_t i = 0; i < actual.size(); ++i) {
+        written << actual[i] << (i % 10 == 9 || i + 1 == actual.size() ? '\n' : ' ');
+    }
+    ADD_FAILURE() << name << " moved by " << difference << "; its new values are in " << folder;
+}
+
+class PinnedPreset : public testing::TestWithParam<Preset> {
+protected:
+    static constexpr double rate_hz = 16000;
+
+    static std::string named(const std::string& subject) {
+        return (GetParam() == Preset::paper ? "paper_" : "default_") + subject;
+    }
+
+    static AdaptiveNmfNoiseEstimator<float> adaptive() {
+        return AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = rate_hz, .preset = GetParam()});
+    }
+};
+INSTANTIATE_TEST_SUITE_P(Every, PinnedPreset, testing::Values(Preset::standard, Preset::paper));
+
+TEST_P(PinnedPreset, Whitener) {
+    const auto white =
+        whiten<float>(pinned_signal(rate_hz), {.sample_rate_hz = rate_hz, .preset = GetParam()});
+    expect_pinned(named("whitener"), some_samples(white), sample_tolerance);
+}
+
+TEST_P(PinnedPreset, Estimator) {
+    expect_pinned(named("estimator"), some_levels(adaptive()), level_tolerance_db);
+}
+
+TEST_P(PinnedPreset, Enhancer) {
+    const GainRule gain = GetParam() == Preset::paper ? GainRule::om_lsa : GainRule::standard;
+    Enhancer enhancer(adaptive(), {.gain = gain});
+    expect_pinned(named("enhancer"), some_samples(run_aligned(enhancer, pinned_signal(rate_hz))),
+                  sample_tolerance);
+}
+
+TEST_P(PinnedPreset, Pitch) {
+    ParNmfPitchTracker<float> tracker({.sample_rate_hz = rate_hz, .preset = GetParam()});
+    Pinned track;
+    for (const PitchFrame& frame : tracker.run(pinned_signal(rate_hz))) {
+        track.insert(track.end(), {frame.f0_hz / 100, frame.voicing});
+    }
+    expect_pinned(named("pitch"), track, pitch_tolerance);
+}
+
+// Release 0.1 saved this model and made these vectors. Users have such files: never renew them.
+TEST(PinnedFormat1, ACombinerGivesTheEstimatesOfItsRelease) {
+    const auto model = std::make_shared<const Model>(load_model(
+        std::filesystem::path(BLANCH_TESTS_DIR) / "models/fixtures/format_1_with_combiner.json"));
+    for (const double rate_hz : {8000, 16000, 44100}) {
+        const std::string name = "format_1_" + std::to_string(std::lround(rate_hz));
+        expect_pinned(
+            name + "_parnmf",
+            some_levels(ParNmfEstimator<float>({.sample_rate_hz = rate_hz, .model = model})),
+            level_tolerance_db);
+        expect_pinned(name + "_adaptive",
+                      some_levels(AdaptiveNmfNoiseEstimator<float>(
+                          {.sample_rate_hz = rate_hz, .model = model})),
+                      level_tolerance_db);
+    }
+}
+
+}  // namespace
+}  // namespace blanch::test
