@@ -24,7 +24,7 @@ struct EchoEstimator {
     void update(const Spectrum<float>& periodogram) noexcept { psd = periodogram; }
     void reset() noexcept { psd.setZero(); }
     [[nodiscard]] const Spectrum<float>& noise_psd() const noexcept { return psd; }
-    [[nodiscard]] static Framing framing() { return Framing::for_rate(8000); }
+    [[nodiscard]] static Framing framing() noexcept { return {8000, 256, 128}; }
 
     Spectrum<float> psd = Spectrum<float>::Zero(framing().bins());
 };
