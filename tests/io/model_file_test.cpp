@@ -72,6 +72,8 @@ TEST(ModelFile, NamesEachKindOfDamage) {
     const std::string comment = R"("comment")";
     const std::vector<Damage> cases = {
         {"blanch-model", "other", "not a model"},
+        {comment, R"("comment": "", "comment")", R"(the field "comment" appears twice)"},
+        {R"("sample_rate_hz")", R"("sample_rate_hz": 1, "sample_rate_hz")", "appears twice"},
         {R"("format_version": 1)", R"("format_version": 2, "new": 0)", "needs a newer blanch"},
         {R"("format_version": 1)", R"("format_version": 1.5)", "whole number"},
         {R"("format_version": 1)", R"("format_version": "1")", "format_version must be a number"},

@@ -4,7 +4,9 @@
 
 #include <array>
 #include <istream>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "blanch/io/detail/json_field.hpp"
 
@@ -60,12 +62,34 @@ private:
     int fields_ = 0;
 };
 
+/// Watches the parser, which would keep the last of two fields with one name.
+class UniqueKeys {
+public:
+    void operator()(Json::parse_event_t event, const Json& parsed) {
+        using Event = Json::parse_event_t;
+        if (event == Event::object_start) open_objects_.emplace_back();
+        if (event == Event::object_end) open_objects_.pop_back();
+        if (event == Event::key && !open_objects_.back().insert(parsed.get<std::string>()).second) {
+            // As ASCII, so that it can be cut anywhere.
+            fail("the field " + parsed.dump(-1, ' ', true).substr(0, 40) + " appears twice");
+        }
+    }
+
+private:
+    std::vector<std::set<std::string>> open_objects_;
+};
+
 inline Json read_bounded_json(std::istream& in) {
     const std::string text = read_bounded_text(in);
     if (text.empty()) fail("not a model: the file is empty");
     // The parser's own messages quote the input, which may be binary and megabytes long.
     try {
-        return Json::parse(text, JsonBudget());
+        return Json::parse(
+            text, [budget = JsonBudget(), keys = UniqueKeys()](int depth, Json::parse_event_t event,
+                                                               const Json& parsed) mutable {
+                keys(event, parsed);
+                return budget(depth, event, parsed);
+            });
     } catch (const Json::parse_error& error) {
         if (error.byte > text.size()) fail("not valid JSON: the file is cut short");
         fail("not valid JSON, at byte " + std::to_string(error.byte));
