@@ -25,13 +25,18 @@ std::string_view trimmed(std::string_view text, std::string_view unwanted) {
     return text.substr(0, text.find_last_not_of(unwanted) + 1);
 }
 
-/// Splits at tabs or semicolons, else at commas, else at spaces. Empty cells at the end go.
-Cells cells_of(std::string_view line) {
-    line = trimmed(line, " ");
+/// Tabs or semicolons, else commas, else spaces. A tab at the end counts only in a table of tabs.
+char separator_of(std::string_view line, char table_separator) {
+    line = trimmed(line, table_separator == '\t' ? " " : " \t");
     char separator = ' ';
     for (const char stronger : {',', ';', '\t'}) {
-        if (trimmed(line, "\t").find(stronger) != std::string_view::npos) separator = stronger;
+        if (line.find(stronger) != std::string_view::npos) separator = stronger;
     }
+    return separator;
+}
+
+Cells cells_of(std::string_view line, char separator) {
+    line = trimmed(line, " ");
     Cells cells;
     bool quoted = false;
     for (std::size_t start = 0, i = 0; i <= line.size(); ++i) {
@@ -42,8 +47,19 @@ Cells cells_of(std::string_view line) {
         }
         start = i + 1;
     }
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
     return cells;
+}
+
+/// The number of cells up to the last one that holds something.
+std::size_t filled_width(const Cells& cells) {
+    std::size_t width = cells.size();
+    while (width > 0 && cells[width - 1].empty()) --width;
+    return width;
+}
+
+bool is_word(std::string_view cell, std::string_view lower_case) {
+    return std::ranges::equal(cell, lower_case, {},
+                              [](unsigned char letter) { return std::tolower(letter); });
 }
 
 /// A comma within a cell is a decimal one: no pitch is written with a thousands separator.
@@ -68,13 +84,10 @@ struct Layout {
 
 std::optional<Layout> header_in(const Cells& cells) {
     const auto column = [&](std::string_view name) {
-        const auto is_named = [&](std::string_view cell) {
-            return std::ranges::equal(cell, name, {},
-                                      [](unsigned char letter) { return std::tolower(letter); });
-        };
+        const auto is_named = [&](std::string_view cell) { return is_word(cell, name); };
         return static_cast<std::size_t>(std::ranges::find_if(cells, is_named) - cells.begin());
     };
-    const Layout layout{column("time_s"), column("f0_hz"), cells.size()};
+    const Layout layout{column("time_s"), column("f0_hz"), filled_width(cells)};
     if (layout.time == cells.size() || layout.pitch == cells.size()) return {};
     return layout;
 }
@@ -87,8 +100,10 @@ public:
     void add_line(std::string_view line) {
         ++line_;
         if (line.find('\0') != std::string_view::npos) reject("not UTF-8 text; save it as that");
-        const Cells cells = cells_of(line);
-        if (cells.empty() || line.starts_with("# ")) return;
+        const char separator = separator_of(line, separator_);
+        const Cells cells = cells_of(line, separator);
+        if (filled_width(cells) == 0 || line.starts_with("# ")) return;
+        if (!layout_) separator_ = separator;
         if (const std::optional<Layout> header = header_in(cells)) {
             layout_ = header;
         } else if (layout_ || std::ranges::any_of(cells, is_number)) {
@@ -125,12 +140,15 @@ private:
     }
 
     void add_row(const Cells& cells, const Layout& layout) {
-        if (cells.size() <= std::max(layout.time, layout.pitch) || cells.size() > layout.columns) {
+        if (cells.size() <= std::max(layout.time, layout.pitch) ||
+            filled_width(cells) > layout.columns) {
             reject(fmt::format("expected {} columns, with time_s and f0_hz, but found {}",
                                layout.columns, cells.size()));
         }
         const double time_s = value_of("time_s", cells[layout.time]);
-        const double f0_hz = value_of("f0_hz", cells[layout.pitch]);
+        const std::string_view pitch = cells[layout.pitch];
+        const bool is_blank = pitch.empty() || is_word(pitch, "nan") || is_word(pitch, "-nan");
+        const double f0_hz = is_blank ? 0 : value_of("f0_hz", pitch);
         if (f0_hz != -1 && (f0_hz < 0 || f0_hz > highest_reference_hz)) {
             reject(fmt::format("f0_hz is {:g}, but must be a pitch, 0 (unvoiced) or -1 (left out)",
                                f0_hz));
@@ -150,6 +168,7 @@ private:
     double duration_s_;
     std::size_t line_ = 0;
     std::size_t last_row_line_ = 0;
+    char separator_ = '\t';
     std::optional<Layout> layout_;
     ReferenceTrack track_;
 };

@@ -18,6 +18,12 @@ TEST(PitchReference, IsReadAsPeopleSaveIt) {
              "# time_s f0_hz\n  0   0\n  5e-2 +120.5\n# note 1\n  .1  -1.0\n",
              "My speaker\n\nTime, Pitch\n0, 0\n0.05, 120.5\n0.1, -1\n",
              "F0_Hz,voicing,Time_s\n0,0.1,0\n120.5,0.9,0.05\n-1,,0.1\n",
+             "time_s,f0_hz\n0,nan\n0.05,120.5\n0.1,-1\n",
+             "0 NaN\n0.05 120.5\n0.1 -1\n",
+             "0,\n0.05,120.5\n0.1,-1\n",
+             "0\t\n0.05\t120.5\n0.1\t-1\n",
+             "time_s\tf0_hz\n0,00\t\n0,05\t120,5\n0,1\t-1\n",
+             "time_s,f0_hz,voicing\n0,,0.1\n0.05,120.5,0.9\t\n0.1,-1,\n",
              "\ttime_s\tf0_hz\n0\t0\t0\n1\t0.05\t120.5\n2\t0.1\t-1\n",
          }) {
         EXPECT_EQ(cli::parse_reference(text, "a.f0.csv", 0.11), expected) << text;
@@ -30,7 +36,7 @@ TEST(PitchReference, IsRefusedWithItsLineAndTheCause) {
         {"", "no rows"},
         {"time_s,f0_hz\n", "no rows"},
         {"time_s,f0_hz\r\n0,0\r\n\r\n0.1,abc\r\n", "line 4: f0_hz is \"abc\", not a number"},
-        {"0,0\n0.1,nan\n", "line 2: f0_hz is \"nan\""},
+        {"0,0\nnan,0\n", "line 2: time_s is \"nan\""},
         {"0,0\n0.1,1e999\n", "line 2: f0_hz is \"1e999\""},
         {"0,0\n#VALUE!,0\n0.1,0\n", "line 2: time_s is \"#VALUE!\""},
         {"0,0\nsome words\n0.1,0\n", "line 2: time_s is \"some\""},
