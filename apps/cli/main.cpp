@@ -112,10 +112,21 @@ void add_conventional(CLI::App& command, bool& conventional) {
     command.add_flag("--conventional", conventional, "Enhance by the published OM-LSA gain");
 }
 
+/// With a list of unlimited length, the parser would split a name in brackets at its commas.
+void add_paths(CLI::App& command, const std::string& name, std::vector<std::string>& paths,
+               const std::string& help) {
+    constexpr int most_paths = 10'000'000;
+    command.add_option(name, paths, help)
+        ->expected(1, most_paths)
+        ->allow_extra_args(false)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->option_text("PATH ...");
+}
+
 void add_corpus(CLI::App& command, std::vector<std::string>& speech,
                 std::vector<std::string>& noise, std::optional<int>& rate_hz) {
-    command.add_option("--speech", speech, "Clean speech: files or folders")->type_name("PATH");
-    command.add_option("--noise", noise, "Noise alone: files or folders")->type_name("PATH");
+    add_paths(command, "--speech", speech, "Clean speech: files or folders");
+    add_paths(command, "--noise", noise, "Noise alone: files or folders");
     command.add_option("--rate", rate_hz, "Resample everything to this rate, in Hz")
         ->check(between(limits::min_sample_rate_hz, limits::max_sample_rate_hz));
 }
@@ -211,6 +222,24 @@ void add_evaluate(CLI::App& app) {
     add_plot(command, options.plot);
 }
 
+/// The parser would read 010 as octal and 0x10 as hexadecimal.
+void read_integers_as_decimal(CLI::App& command) {
+    const auto to_decimal = [](std::string& text) {
+        const std::size_t start = text.starts_with('+') || text.starts_with('-') ? 1 : 0;
+        if (text.find_first_not_of("0123456789", start) != std::string::npos) {
+            return text + " is not a whole number";
+        }
+        while (text.size() > start + 1 && text[start] == '0') text.erase(start, 1);
+        return std::string();
+    };
+    for (CLI::Option* option : command.get_options()) {
+        const std::string type = option->get_type_name();
+        if (type.starts_with("INT") || type.starts_with("UINT")) {
+            option->transform(CLI::Validator(to_decimal, ""));
+        }
+    }
+}
+
 void add_commands(CLI::App& app) {
     add_whiten(app);
     add_noise(app);
@@ -218,6 +247,7 @@ void add_commands(CLI::App& app) {
     add_enhance(app);
     add_train(app);
     add_evaluate(app);
+    for (CLI::App* command : app.get_subcommands({})) read_integers_as_decimal(*command);
 }
 
 /// The parser would only list every argument as unexpected.
