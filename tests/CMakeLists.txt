@@ -4,6 +4,12 @@ if(TARGET GTest::gmock)
   set(GMock_FOUND TRUE)
 endif()
 blanch_needs(BLANCH_BUILD_TESTS "the tests" GTest GMock nlohmann_json)
+if(TARGET blanch_command)
+  # The tests check the command's files with a library other than its own.
+  find_package(PkgConfig QUIET)
+  pkg_check_modules(sndfile QUIET IMPORTED_TARGET sndfile>=1.1)
+  blanch_needs(BLANCH_BUILD_TESTS "the tests" sndfile)
+endif()
 include(GoogleTest)
 
 set(BLANCH_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared"
@@ -51,7 +57,7 @@ target_compile_definitions(test_pipelines
                            PRIVATE BLANCH_NEW_VECTORS_DIR="${PROJECT_BINARY_DIR}/new_vectors")
 
 if(TARGET blanch_command)
-  blanch_test_suite(cli FOLDERS apps/cli LIBRARIES blanch_cli)
+  blanch_test_suite(cli FOLDERS apps/cli LIBRARIES blanch_cli PkgConfig::sndfile)
   add_dependencies(test_cli blanch_command demo)
   target_compile_definitions(test_cli PRIVATE
     BLANCH_COMMAND_DIR="$<TARGET_FILE_DIR:blanch_command>")
@@ -70,7 +76,8 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 if(TARGET blanch_lv2 AND TARGET blanch_command)
-  blanch_test_suite(lv2 FOLDERS apps/lv2 LIBRARIES blanch_cli PkgConfig::lv2 ${CMAKE_DL_LIBS})
+  blanch_test_suite(lv2 FOLDERS apps/lv2
+                    LIBRARIES blanch_cli PkgConfig::sndfile PkgConfig::lv2 ${CMAKE_DL_LIBS})
   add_dependencies(test_lv2 blanch_command blanch_lv2)
   target_compile_definitions(test_lv2 PRIVATE
     BLANCH_COMMAND_DIR="$<TARGET_FILE_DIR:blanch_command>"

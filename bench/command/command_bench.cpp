@@ -2,9 +2,9 @@
 // this process, from opening its input to renaming its output.
 
 #include <fcntl.h>
-#include <sndfile.h>
 #include <unistd.h>
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -16,6 +16,7 @@
 #include "options.hpp"
 #include "support/audio.hpp"
 #include "support/audio_reader.hpp"
+#include "support/audio_writer.hpp"
 #include "support/parallel.hpp"
 #include "support/suite.hpp"
 
@@ -44,13 +45,10 @@ std::string scratch(const std::string& name) {
 std::string recording(int seconds) {
     std::string path = scratch(std::to_string(seconds) + ".wav");
     if (std::filesystem::exists(path)) return path;
-    SF_INFO info{0, rate_hz, 1, SF_FORMAT_WAV | SF_FORMAT_PCM_16, 0, 0};
-    const cli::SoundFile file(sf_open(path.c_str(), SFM_WRITE, &info), sf_close);
-    const std::vector<float> samples = noisy_speech(rate_hz, seconds);
-    sf_command(file.get(), SFC_SET_CLIPPING, nullptr, SF_TRUE);
-    if (sf_write_float(file.get(), samples.data(), std::ssize(samples)) != std::ssize(samples)) {
-        fail("cannot write " + path);
-    }
+    std::vector<float> samples = noisy_speech(rate_hz, seconds);
+    cli::AudioWriter file(path, {.sample_rate_hz = rate_hz, .channels = 1}, 16);
+    file.write(std::array{std::span(samples)});
+    file.commit();
     return path;
 }
 

@@ -10,7 +10,7 @@ namespace blanch::cli {
 
 void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOptions& files,
                  std::optional<int> bits, const Presentation& shown) {
-    AudioWriter output(files.output, input, bits);
+    AudioWriter output(files.output, input.description(), bits);
     std::optional<ComparisonPlot> plot;
     std::optional<SignalSketch> result;
     if (!files.plot.empty()) {

@@ -51,9 +51,8 @@ void run_noise(const NoiseOptions& options) {
     }
     const FileOptions& files = options.files;
     AudioReader input(files.input);
-    require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
-    // The adapted model may replace the one that it started from.
-    require_distinct({files.input}, {files.output, files.plot, options.save_model});
+    require_distinct({files.input, options.method.model_path},
+                     {files.output, files.plot, options.save_model});
     const MethodChoice method = MethodChoice::from(options.method);
     Streams streams = streams_for(method, options.pause, input);
     const Framing framing = streams[0].estimator().framing();

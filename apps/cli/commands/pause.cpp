@@ -21,7 +21,9 @@ void adapt_on_pause(std::span<Estimator> estimators, AudioReader& input, const T
     const auto require = [&](bool is_within) {
         if (!is_within) fail_on(input.name(), option + " reaches past the end of the recording");
     };
-    require(input.expected_s() == 0 || pause.end_s <= input.expected_s() + rounding_s);
+    // The expected length may be too short, so only the samples can show that the end is passed.
+    require(input.expected_s() == 0 || pause.end_s <= input.expected_s() + rounding_s ||
+            !input.peek(pause.end_s - rounding_s, pause.end_s)[0].empty());
     const double used_s = std::min(pause.end_s - pause.start_s, longest_used_s);
     const auto samples = input.peek(pause.start_s, pause.start_s + used_s);
     require(static_cast<double>(samples[0].size()) >=

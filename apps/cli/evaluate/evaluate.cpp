@@ -7,6 +7,7 @@
 
 #include "evaluate/report.hpp"
 #include "evaluate/task.hpp"
+#include "pitch/reference_track.hpp"
 #include "plot/canvas.hpp"
 #include "support/messages.hpp"
 #include "support/output_file.hpp"
@@ -51,6 +52,17 @@ std::vector<std::string> short_names(const std::vector<std::string>& paths) {
     return names;
 }
 
+/// Where the noises go round more than once, each scene also needs the name of its speech.
+std::vector<std::string> scene_names(const std::vector<std::string>& noises,
+                                     const std::vector<std::string>& clips, std::size_t count) {
+    std::vector<std::string> noise_names = short_names(noises);
+    if (count == noises.size()) return noise_names;
+    std::vector<std::string> names = short_names(clips);
+    for (std::size_t j = 0; j < count; ++j)
+        names[j] = noise_names[j % noises.size()] + "+" + names[j];
+    return names;
+}
+
 std::vector<Trial> run_trials(const Task& task, const Results& plan,
                               const std::vector<Scene>& scenes, const MethodSettings& settings) {
     std::vector<Trial> trials;
@@ -87,25 +99,27 @@ void run_evaluate(const EvaluateOptions& options) {
     const MethodSettings settings{.preset = options.preset, .model = model_at(options.model_path)};
     const std::vector<std::string> clips = list_recordings(options.speech);
 
-    std::vector<std::string> inputs = list_recordings(options.noise);
-    inputs.insert(inputs.end(), clips.begin(), clips.end());
+    const std::vector<std::string> all_noises = list_recordings(options.noise);
+    std::vector<std::string> inputs = all_noises;
+    for (const std::string& clip : clips) inputs.insert(inputs.end(), {clip, reference_path(clip)});
     inputs.push_back(options.model_path);
     require_distinct(inputs, {options.csv, options.plot});
+    require_no_recording(options.csv, "a table");
     std::optional<OutputFile> csv;
     std::optional<OutputFile> plot;
     if (!options.csv.empty()) csv.emplace(options.csv);
     if (!options.plot.empty()) require_png(plot.emplace(options.plot));
 
-    const std::vector<std::string> noises = usable_noises(options.noise, rate_hz);
+    const std::vector<std::string> noises = usable_noises(all_noises, rate_hz);
+    const auto scenes = make_scenes(noises, task.speech(clips, noises.size(), rate_hz), rate_hz);
     Results results{.task = options.task,
                     .preset = std::string(name_of(options.preset)),
                     .rate_hz = rate_hz,
                     .metrics = task.metrics,
                     .methods = methods,
-                    .noises = short_names(noises),
+                    .noises = scene_names(noises, clips, scenes.size()),
                     .snrs_db = chosen(options.snrs_db, task.snrs_db)};
     std::ranges::sort(results.snrs_db);
-    const auto scenes = make_scenes(noises, task.speech(clips, noises.size(), rate_hz), rate_hz);
     results.trials = run_trials(task, results, scenes, settings);
 
     if (csv) csv->write(csv_of(results));

@@ -33,14 +33,21 @@ void copy_looped(std::span<const float> source, std::size_t start, std::span<flo
 std::vector<float> join_clips(std::span<const std::string> clips, std::size_t wanted, int rate_hz) {
     constexpr std::size_t batch_size = 16;
     std::vector<float> joined;
-    while (!clips.empty() && joined.size() < wanted) {
+    std::size_t used = 0;
+    while (used < clips.size() && joined.size() < wanted) {
         const double missing_s = static_cast<double>(wanted - joined.size()) / rate_hz;
-        std::vector<std::vector<float>> batch(std::min(batch_size, clips.size()));
+        std::vector<std::vector<float>> batch(std::min(batch_size, clips.size() - used));
         parallel_for(batch.size(), [&](std::size_t i) {
-            batch[i] = load_recording(clips[i], rate_hz, missing_s);
+            batch[i] = load_recording(clips[used + i], rate_hz, missing_s);
         });
-        for (const auto& clip : batch) joined.insert(joined.end(), clip.begin(), clip.end());
-        clips = clips.subspan(batch.size());
+        for (auto clip = batch.begin(); clip != batch.end() && joined.size() < wanted; ++clip) {
+            joined.insert(joined.end(), clip->begin(), clip->end());
+            ++used;
+        }
+    }
+    if (used < clips.size()) {
+        note("--speech", fmt::format("the noises have room for the first {} of {} recordings", used,
+                                     clips.size()));
     }
     return joined;
 }
@@ -80,16 +87,17 @@ std::vector<std::string> usable_noises(const std::vector<std::string>& paths, in
 
 std::vector<Scene> make_scenes(const std::vector<std::string>& noises,
                                std::vector<std::vector<float>> speech, int rate_hz) {
-    std::vector<Scene> scenes(noises.size());
+    std::vector<Scene> scenes(speech.size());
     parallel_for(scenes.size(), [&](std::size_t j) {
+        const std::string& path = noises[j % noises.size()];
         const std::size_t length = speech[j].size();
-        scenes[j] = {noises[j], std::move(speech[j]), std::vector<float>(length)};
+        scenes[j] = {path, std::move(speech[j]), std::vector<float>(length)};
         if (energy_of(scenes[j].speech) == 0) {
-            fail("--speech: the part that goes with " + noises[j] + " is silent");
+            fail("--speech: the part that goes with " + path + " is silent");
         }
         const std::vector<float> noise =
-            load_recording(noises[j], rate_hz, static_cast<double>(length) / rate_hz);
-        if (energy_of(noise) == 0) fail_on(noises[j], "the noise is silent");
+            load_recording(path, rate_hz, static_cast<double>(length) / rate_hz);
+        if (energy_of(noise) == 0) fail_on(path, "the noise is silent");
         copy_looped(noise, 0, scenes[j].noise);
     });
     return scenes;

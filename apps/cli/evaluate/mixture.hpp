@@ -33,7 +33,8 @@ struct Mixture {
 /// The recordings under `paths` that reach `rate_hz`; the others would leave a band empty.
 std::vector<std::string> usable_noises(const std::vector<std::string>& paths, int rate_hz);
 
-/// Scene `j` has noise `j` from its start, looped if need be, under `speech[j]`.
+/// Scene `j` has noise `j` from its start, looped if need be, under `speech[j]`. The noises go
+/// round if there is more speech.
 std::vector<Scene> make_scenes(const std::vector<std::string>& noises,
                                std::vector<std::vector<float>> speech, int rate_hz);
 

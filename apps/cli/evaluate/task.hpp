@@ -33,7 +33,8 @@ struct Task {
     /// Runs one method, which may be `none` or `oracle`, on one mixture. Called from many threads.
     std::function<Scores(const Mixture&, const MethodChoice&)> score;
 
-    /// The clean speech for each of `count` scenes. Called once, before any `score`.
+    /// The clean speech for each of `count` scenes, or for one scene a clip if that gives more.
+    /// Called once, before any `score`.
     std::function<std::vector<std::vector<float>>(const std::vector<std::string>& clips,
                                                   std::size_t count, int rate_hz)>
         speech = speech_excerpts;

@@ -67,7 +67,7 @@ Task pitch_task(const EvaluateOptions& options) {
     const auto references = std::make_shared<std::vector<ReferenceTrack>>();
     const auto speech = [references](const std::vector<std::string>& clips, std::size_t count,
                                      int rate_hz) {
-        LabelledSpeech labelled = labelled_speech(clips, count, rate_hz);
+        LabelledSpeech labelled = labelled_speech(clips, std::max(count, clips.size()), rate_hz);
         *references = std::move(labelled.references);
         return std::move(labelled.recordings);
     };

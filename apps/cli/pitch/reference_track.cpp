@@ -44,9 +44,13 @@ ReferenceTrack nls_reference(std::span<const float> speech, double sample_rate_h
 
 }  // namespace
 
+std::string reference_path(const std::string& recording) {
+    return std::filesystem::path(recording).replace_extension(".f0.csv").string();
+}
+
 ReferenceTrack reference_for(const std::string& recording, std::span<const float> speech,
                              int sample_rate_hz) {
-    const std::string path = std::filesystem::path(recording).replace_extension(".f0.csv").string();
+    const std::string path = reference_path(recording);
     if (std::filesystem::exists(std::filesystem::symlink_status(path))) {
         return parse_reference(text_of(path), path,
                                static_cast<double>(speech.size()) / sample_rate_hz);

@@ -20,6 +20,9 @@ using ReferenceTrack = std::vector<ReferencePitch>;
 /// and the line.
 ReferenceTrack parse_reference(std::string_view text, const std::string& name, double duration_s);
 
+/// `NAME.f0.csv` for the recording `NAME.wav`.
+std::string reference_path(const std::string& recording);
+
 /// The track in `NAME.f0.csv` beside the recording, or else NLS on its clean `speech`.
 ReferenceTrack reference_for(const std::string& recording, std::span<const float> speech,
                              int sample_rate_hz);

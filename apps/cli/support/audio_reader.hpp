@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sndfile.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -10,15 +8,19 @@
 #include <string>
 #include <vector>
 
+#include "support/audio_description.hpp"
+#include "support/input_file.hpp"
+
 namespace blanch::cli {
 
-using SoundFile = std::unique_ptr<SNDFILE, decltype(&sf_close)>;
+class AudioDecoder;
 
 /// Streams a file, or standard input for `-`, in blocks of floats with the channels apart. A rate
 /// or a channel count beyond the library's limits is refused on opening.
 class AudioReader {
 public:
     explicit AudioReader(const std::string& path);
+    ~AudioReader();
 
     /// Reads the next block, and returns its length in samples per channel: 0 at the end.
     std::size_t read();
@@ -31,16 +33,16 @@ public:
     /// One channel of the last block, which the caller may overwrite.
     [[nodiscard]] std::span<float> channel(std::size_t index) noexcept;
 
-    /// Warns if the input was empty or not as long as it claimed, or if the caller met invalid
-    /// samples.
+    /// Warns of each fault in what has been read, and if the caller met invalid samples.
     void warn_of_damage(std::uint64_t invalid_samples) const;
 
     /// The path as given, or "standard input".
-    [[nodiscard]] const std::string& name() const noexcept { return name_; }
-    [[nodiscard]] int sample_rate_hz() const noexcept { return info_.samplerate; }
-    [[nodiscard]] std::size_t channels() const noexcept;
+    [[nodiscard]] const std::string& name() const noexcept { return file_.name(); }
+    [[nodiscard]] const AudioDescription& description() const noexcept;
+    [[nodiscard]] int sample_rate_hz() const noexcept { return description().sample_rate_hz; }
+    [[nodiscard]] std::size_t channels() const noexcept { return description().channels; }
 
-    /// The length that the header claims, or 0 if unknown. It can be wrong.
+    /// The length that the header or the bit rate suggests, or 0 if unknown. It can be wrong.
     [[nodiscard]] double expected_s() const noexcept;
 
     /// The length of the last block, and of all blocks so far.
@@ -48,22 +50,19 @@ public:
     [[nodiscard]] double position_s() const noexcept;
 
 private:
-    [[nodiscard]] int container() const noexcept { return info_.format & SF_FORMAT_TYPEMASK; }
+    struct Block {
+        std::vector<float> planar{};
+        std::size_t length = 0;
+    };
 
-    /// Up to `capacity_` frames from the file; returns how many.
-    std::size_t decode(float* interleaved);
+    void decode(Block& block);
 
-    std::string name_;
-    int descriptor_ = -1;  // Closed with `file_`.
-    bool is_pipe_ = false;
-    SF_INFO info_{};
-    SoundFile file_{nullptr, sf_close};
-    std::size_t capacity_ = 0;
-    std::size_t length_ = 0;
-    sf_count_t position_ = 0;
-    std::vector<float> interleaved_;
-    std::vector<float> planar_;
-    std::deque<std::vector<float>> peeked_;  // Blocks of a pipe that `read` has yet to give.
+    InputFile file_;
+    std::unique_ptr<AudioDecoder> decoder_;
+    std::size_t capacity_;
+    Block block_;
+    std::uint64_t position_ = 0;
+    std::deque<Block> peeked_;  // Blocks of a pipe that `read` has yet to give.
 };
 
 }  // namespace blanch::cli

@@ -1,24 +1,27 @@
 #pragma once
 
 #include <cstdint>
-#include <exception>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "support/audio_reader.hpp"
+#include "support/audio_format.hpp"
+#include "support/bass_meter.hpp"
 #include "support/output_file.hpp"
 #include "support/quantiser.hpp"
 
 namespace blanch::cli {
 
-/// Streams audio with the rate and channels of an input into an `OutputFile`. Formats other than
-/// float are clipped at full scale, with a warning.
+class AudioEncoder;
+
+/// Streams audio into an `OutputFile`, with the layout and tags that the format can hold. Formats
+/// other than float are clipped at full scale, with a warning.
 class AudioWriter {
 public:
-    AudioWriter(const std::string& path, const AudioReader& like, std::optional<int> bits);
+    AudioWriter(const std::string& path, const AudioDescription& audio, std::optional<int> bits);
+    ~AudioWriter();
 
     /// One span for each channel, of equal length. Clips and rounds them in place.
     void write(std::span<const std::span<float>> channels);
@@ -29,18 +32,15 @@ public:
     void warn_of_rounding(std::string_view remedy) const;
 
 private:
-    SNDFILE* open_watched(SF_INFO& info);
-    template <class Action>
-    static sf_count_t watched(void* writer, const Action& action) noexcept;
     void clip(std::span<float> samples) noexcept;
 
     OutputFile output_;
-    std::exception_ptr write_error_;
-    bool is_float_ = true;
+    AudioFormat format_;
+    std::size_t channels_;
     std::uint64_t clipped_ = 0;
     std::optional<Quantiser> quantiser_;
-    std::vector<float> interleaved_;
-    SoundFile file_{nullptr, sf_close};  // Last, since closing it writes through the others.
+    std::optional<BassMeter> lfe_;
+    std::unique_ptr<AudioEncoder> encoder_;
 };
 
 }  // namespace blanch::cli

@@ -37,6 +37,7 @@ FrameTable::FrameTable(const std::string& path, const std::vector<std::string>& 
     if (has_audio_extension(path) || extension_of(path) == ".png") {
         fail_on(path, "the output is a table: name it .csv or .npy");
     }
+    require_no_recording(path, "a table");
     if (is_npy_ && file_.is_stream()) fail_on(path, "NPY cannot be written to a pipe; CSV can");
     file_.write(is_npy_ ? npy_header()
                         : fmt::format("{}time_s,{}\n", channels > 1 ? "channel," : "",

@@ -20,6 +20,10 @@ void warn(const std::string& path, std::string_view message) {
     print_error(fmt::format("warning: {}: {}", path, message));
 }
 
+void note(const std::string& path, std::string_view message) {
+    print_error(fmt::format("note: {}: {}", path, message));
+}
+
 void fail_on(const std::string& path, std::string_view cause) {
     fail(fmt::format("{}: {}", path, cause));
 }

@@ -20,6 +20,9 @@ void print_error(std::string_view message);
 /// Prints "blanch: warning: PATH: message". Any thread may call it.
 void warn(const std::string& path, std::string_view message);
 
+/// Prints "blanch: note: PATH: message", for what is worth knowing though nothing is wrong.
+void note(const std::string& path, std::string_view message);
+
 /// Throws the `Error` "PATH: cause".
 [[noreturn]] void fail_on(const std::string& path, std::string_view cause);
 

@@ -7,14 +7,27 @@
 
 #include <cctype>
 #include <cerrno>
+#include <charconv>
 #include <filesystem>
 #include <random>
 #include <utility>
 
+#include "support/audio_format.hpp"
+#include "support/demuxer.hpp"
 #include "support/messages.hpp"
 
 namespace blanch::cli {
 namespace {
+
+/// The open descriptor that a path such as `/dev/fd/1` stands for.
+std::optional<int> descriptor_named_by(const std::filesystem::path& path) {
+    std::error_code error;
+    if (!std::filesystem::equivalent(path.parent_path(), "/dev/fd", error)) return {};
+    const std::string name = path.filename();
+    int descriptor = -1;
+    std::from_chars(name.data(), name.data() + name.size(), descriptor);
+    return descriptor;
+}
 
 /// Where a write to `path` lands, even through a link to a file that does not exist yet.
 std::filesystem::path final_target(const std::string& path) {
@@ -22,6 +35,7 @@ std::filesystem::path final_target(const std::string& path) {
     std::error_code error;
     std::filesystem::path target = std::filesystem::absolute(path, error);
     for (int i = 0; i < most_links && std::filesystem::is_symlink(target, error); ++i) {
+        if (descriptor_named_by(target)) return target;
         target = target.parent_path() / std::filesystem::read_symlink(target, error);
     }
     const std::filesystem::path resolved = std::filesystem::weakly_canonical(target, error);
@@ -35,6 +49,14 @@ std::string identity_of(const std::string& path, int standard_stream) {
         return final_target(path);
     }
     return S_ISREG(status.st_mode) ? fmt::format("{}:{}", status.st_dev, status.st_ino) : "";
+}
+
+/// Only root may give a file away, but a member of its group may keep that.
+void take_owner_and_mode(int descriptor, const struct stat& old) {
+    for (const uid_t owner : {old.st_uid, static_cast<uid_t>(-1)}) {
+        if (fchown(descriptor, owner, old.st_gid) == 0) break;
+    }
+    fchmod(descriptor, old.st_mode & 0777);
 }
 
 }  // namespace
@@ -69,20 +91,23 @@ std::string extension_of(const std::string& path) {
 
 OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path) {
     if (path.empty()) fail("the name of the output is empty");
+    std::filesystem::path target = final_target(path);
+    // Opening it by name would lose how the shell opened it, such as for appending.
+    const std::optional<int> inherited = path == "-" ? STDOUT_FILENO : descriptor_named_by(target);
     struct stat old {};
     const bool exists = stat(path.c_str(), &old) == 0;
-    if (path == "-") {
-        descriptor_ = dup(STDOUT_FILENO);
+    if (inherited) {
+        descriptor_ = dup(*inherited);
     } else if (exists && !S_ISREG(old.st_mode)) {
         descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
     } else if (exists ? access(path.c_str(), W_OK) == 0 : errno == ENOENT) {
-        std::filesystem::path target = final_target(path);
         target_ = target;
+        is_replacement_ = exists;
         std::random_device random;
         temporary_.emplace(
             target.replace_filename(fmt::format(".blanch-{:x}{:x}.part", random(), random())));
         descriptor_ = open(temporary_->path(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (exists && descriptor_ >= 0) fchmod(descriptor_, old.st_mode & 0777);
+        if (exists && descriptor_ >= 0) take_owner_and_mode(descriptor_, old);
     }
     if (descriptor_ < 0) fail_on_errno(name_, "cannot write");
 }
@@ -107,10 +132,29 @@ long long OutputFile::seek(long long offset, int whence) {
     return position;
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the file.
+void OutputFile::truncate(long long bytes) {
+    if (ftruncate(descriptor_, bytes) != 0) fail_on_errno(name_, "cannot write");
+}
+
 void OutputFile::commit() {
+    // Or a power cut could leave the new name without its content, and the old file gone. Some
+    // file systems cannot sync.
+    if (is_replacement_ && fsync(descriptor_) != 0 && errno != EINVAL) {
+        fail_on_errno(name_, "cannot write");
+    }
     if (close(std::exchange(descriptor_, -1)) != 0 ||
         (temporary_ && rename(temporary_->path(), target_.c_str()) != 0)) {
         fail_on_errno(name_, "cannot write");
+    }
+}
+
+void require_no_recording(const std::string& path, std::string_view result) {
+    if (holds_audio(path)) {
+        fail_on(path, fmt::format("is a recording, which {} must not replace", result));
+    }
+    if (has_audio_extension(path)) {
+        fail_on(path, fmt::format("is the name of an audio file, which {} is not", result));
     }
 }
 
@@ -118,6 +162,7 @@ void require_extension(const OutputFile& file, const std::string& extension) {
     if (!file.is_stream() && extension_of(file.name()) != extension) {
         fail_on(file.name(), "the name must end in " + extension);
     }
+    require_no_recording(file.name(), "this output");
 }
 
 }  // namespace blanch::cli

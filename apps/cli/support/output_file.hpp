@@ -19,7 +19,8 @@ std::string extension_of(const std::string& path);
 
 /// A result that appears whole or not at all: it is written beside its place and renamed by
 /// `commit()`, so a failure or an interrupt leaves an older file as it was. Standard output (`-`),
-/// devices and FIFOs are written directly. Open it before the work, so that a bad path fails early.
+/// names such as `/dev/stdout`, devices and FIFOs are written directly. Open it before the work, so
+/// that a bad path fails early.
 class OutputFile {
 public:
     explicit OutputFile(const std::string& path);
@@ -33,20 +34,27 @@ public:
     /// Moves as `lseek` does, and returns the new position. Not for streams.
     long long seek(long long offset, int whence);
 
+    /// Not for streams.
+    void truncate(long long bytes);
+
     /// With several outputs, write them all before committing any.
     void commit();
 
     /// The path as given, or "standard output".
     [[nodiscard]] const std::string& name() const noexcept { return name_; }
     [[nodiscard]] bool is_stream() const noexcept { return !temporary_; }
-    [[nodiscard]] int descriptor() const noexcept { return descriptor_; }
 
 private:
     std::string name_;
     std::string target_;
     std::optional<TemporaryFile> temporary_;
+    bool is_replacement_ = false;
     int descriptor_ = -1;
 };
+
+/// Fails if the path has an audio file's name or content. `result` is what would be written there,
+/// such as "a table".
+void require_no_recording(const std::string& path, std::string_view result);
 
 /// Fails unless a side output is a stream or has this extension, so that a slip in the order of
 /// the arguments overwrites nothing else.

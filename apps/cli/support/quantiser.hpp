@@ -7,8 +7,7 @@
 
 namespace blanch::cli {
 
-/// Rounds samples to the nearest step of an integer format, and measures what that costs. Left to
-/// itself, libsndfile rounds down in most formats once it is asked to clip.
+/// Rounds samples to the nearest step of an integer format, and measures what that costs.
 class Quantiser {
 public:
     Quantiser(int bits, std::size_t channels);

@@ -2,51 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 
 #include "blanch/simd/sanitize.hpp"
-#include "support/audio_format.hpp"
 #include "support/audio_reader.hpp"
 #include "support/messages.hpp"
 #include "support/resampler.hpp"
 
 namespace blanch::cli {
-namespace {
-
-std::vector<std::string> recordings_under(const std::string& folder) {
-    std::vector<std::string> found;
-    try {
-        for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-            const bool hidden = entry.path().filename().string().starts_with('.');
-            if (!hidden && !entry.is_directory() && has_audio_extension(entry.path())) {
-                found.push_back(entry.path());
-            }
-        }
-    } catch (const std::filesystem::filesystem_error& error) {
-        fail_on(folder, "cannot list: " + error.code().message());
-    }
-    if (found.empty()) fail_on(folder, "the folder holds no audio files");
-    std::ranges::sort(found);
-    return found;
-}
-
-}  // namespace
-
-std::vector<std::string> list_recordings(const std::vector<std::string>& paths) {
-    std::vector<std::string> files;
-    for (const std::string& path : paths) {
-        std::error_code error;
-        if (std::filesystem::is_directory(path, error)) {
-            const std::vector<std::string> found = recordings_under(path);
-            files.insert(files.end(), found.begin(), found.end());
-        } else {
-            if (error) fail_on(path, "cannot read: " + error.message());
-            files.push_back(path);
-        }
-    }
-    return files;
-}
-
 void stream_recording(const std::string& path, int rate_hz,
                       const std::function<bool(std::span<const float>)>& on_block) {
     AudioReader reader(path);

@@ -7,11 +7,9 @@
 #include <string>
 #include <vector>
 
-namespace blanch::cli {
+#include "support/recording_list.hpp"
 
-/// The files among `paths`, and the audio files at any depth in the folders among them. The paths
-/// keep their order, and each folder is in name order. A missing path or an empty folder fails.
-std::vector<std::string> list_recordings(const std::vector<std::string>& paths);
+namespace blanch::cli {
 
 /// Passes a file's first channel at `rate_hz` to `on_block`, until that returns false or the file
 /// ends. Invalid samples become zero.

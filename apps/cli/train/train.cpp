@@ -9,7 +9,6 @@
 #include "blanch/train/frame_sampler.hpp"
 #include "blanch/train/model_trainer.hpp"
 #include "options.hpp"
-#include "support/audio_format.hpp"
 #include "support/messages.hpp"
 #include "support/output_file.hpp"
 #include "support/parallel.hpp"
@@ -60,9 +59,7 @@ void run_train(const TrainOptions& options) {
     require_distinct(corpus.speech, {options.output});
     require_distinct(corpus.noise, {options.output});
     // `blanch train *.wav` with the output forgotten must not cost a recording.
-    if (has_audio_extension(options.output)) {
-        fail_on(options.output, "a model is JSON, but this is the name of an audio file");
-    }
+    require_no_recording(options.output, "a model");
     OutputFile output(options.output);
 
     Model model = train_codebooks_and_bases(corpus);

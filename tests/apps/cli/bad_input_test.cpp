@@ -14,7 +14,7 @@ INSTANTIATE_TEST_SUITE_P(Command, EachSubcommand,
 #ifdef BLANCH_TEST_SANITIZED  // The sanitizers reserve terabytes of address space.
 const std::string capped = "ulimit -t 5; ";
 #else
-const std::string capped = "ulimit -t 1; ulimit -v 150000; ";
+const std::string capped = "ulimit -t 1; ulimit -d 150000; ";
 #endif
 
 TEST_P(EachSubcommand, RefusesWhatIsNotAudio) {
@@ -32,12 +32,14 @@ TEST_P(EachSubcommand, RefusesWhatIsNotAudio) {
     }
 }
 
-TEST_P(EachSubcommand, RefusesAudioThatIsDamagedHalfwayThrough) {
-    write_audio("bad.flac", {{noisy_speech(200'000)}, 16000, SF_FORMAT_FLAC | SF_FORMAT_PCM_16});
-    std::string bytes = read_bytes("bad.flac");
-    write_bytes("bad.flac", bytes.replace(bytes.size() / 2, 3000, 3000, '\x55'));
+TEST_P(EachSubcommand, RefusesAudioThatCannotBeDecodedFromHalfwayOn) {
+    write_audio("long.wav", {{noisy_speech(200'000)}});
+    ffmpeg("-i long.wav -movflags +faststart bad.m4a");
+    std::string bytes = read_bytes("bad.m4a");
+    std::fill(bytes.begin() + std::ssize(bytes) / 2, bytes.end(), '\0');
+    write_bytes("bad.m4a", bytes);
     write_bytes(output(), "an older result");
-    refuses(line("bad.flac") + " --plot out.png", "bad.flac: damaged audio");
+    refuses(line("bad.m4a") + " --plot out.png", "bad.m4a: damaged audio");
 }
 
 TEST_P(EachSubcommand, RefusesBadOptions) {
@@ -109,6 +111,13 @@ TEST_F(Command, RefusesValuesOutOfRange) {
     rejects("blanch whiten in.wav out.wav --bits 12", "--bits");
     rejects("blanch enhance in.wav out.wav --max-attenuation-db -3", "--max-attenuation-db");
     rejects("blanch enhance in.wav out.wav --max-attenuation-db nan", "--max-attenuation-db");
+}
+
+TEST_F(Command, WholeNumbersAreDecimal) {
+    const std::string whiten = "blanch whiten in.wav - --method mmse ";
+    EXPECT_TRUE(succeeds(whiten + "--order 010 --bits 016 --threads 08") ==
+                succeeds(whiten + "--order 10 --bits 16"));
+    rejects(whiten + "--order 0x10", "--order: 0x10 is not a whole number");
 }
 
 TEST_F(Command, ExplainsItself) {

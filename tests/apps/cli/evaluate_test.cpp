@@ -108,6 +108,37 @@ TEST_F(Evaluate, ListsFoldersInNameOrderWithoutHiddenFiles) {
         testing::ElementsAre("noise/red.wav", "noise/sub/A.WAV", "noise/white.wav", "in.wav"));
 }
 
+TEST_F(Evaluate, TakesEveryAudioFileOfAFolderAndSaysWhatItLeft) {
+    std::filesystem::create_directory("noise/.Trashes");
+    ffmpeg("-i in.wav noise/.Trashes/old.flac noise/a.aifc noise/b.oga -f wav noise/take.3");
+    ffmpeg("-f lavfi -i color=s=16x16:d=0.1 noise/silent.avi");
+    write_audio("noise/c.sph", {{speech}, 16000, SF_FORMAT_NIST | SF_FORMAT_PCM_16});
+    std::filesystem::create_directory_symlink("../speech", "noise/linked");
+    std::filesystem::create_directory_symlink(".", "noise/loop");
+    const Outcome outcome = run(line("whiten", "--method none --snr 0 --csv out.csv"));
+    EXPECT_THAT(
+        outcome.notes,
+        HasSubstr("noise: took 7 recording(s); left out 2 without audio (README.txt, "
+                  "silent.avi); left out 1 hidden (.Trashes); left out 1 reached twice (loop)"));
+    EXPECT_EQ(read_csv("out.csv").size(), 1 + 7);
+}
+
+TEST_F(Evaluate, SaysWhenSpeechIsLeftOver) {
+    write_audio("speech/0.wav", {{noisy_speech(500'000)}});
+    EXPECT_THAT(run("blanch evaluate whiten --speech speech --noise in.wav --method none").notes,
+                HasSubstr("room for the first 1 of 2 recordings"));
+}
+
+TEST_F(Evaluate, ANameInBracketsIsOneName) {
+    std::filesystem::rename("speech", "[a,b]");
+    const Outcome outcome =
+        run("blanch evaluate whiten --speech '[a,b]' --noise in.wav noise/red.wav --noise "
+            "noise/white.wav "
+            "--method none --snr 0 --csv out.csv");
+    EXPECT_THAT(outcome.notes, HasSubstr("[a,b]: took 1 recording(s)"));
+    EXPECT_EQ(read_csv("out.csv").size(), 1 + 3);
+}
+
 TEST_F(Evaluate, ResamplingKeepsLengthAndAlignment) {
     const auto tone = [](std::size_t rate_hz) {
         std::vector<float> samples(3 * rate_hz);

@@ -42,12 +42,16 @@ inline void write_audio(const std::string& path, const Audio& audio) {
     sf_close(file);
 }
 
+/// An extensible WAV is reported as WAV.
 inline Audio read_audio(const std::string& path) {
     SF_INFO info{};
     SNDFILE* file = sf_open(path.c_str(), SFM_READ, &info);
     if (file == nullptr) throw std::runtime_error(path + ": " + sf_strerror(nullptr));
     std::vector<float> frame(static_cast<std::size_t>(info.channels));
     Audio audio{std::vector<std::vector<float>>(frame.size()), info.samplerate, info.format};
+    if ((info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_WAVEX) {
+        audio.format = SF_FORMAT_WAV | (info.format & SF_FORMAT_SUBMASK);
+    }
     std::vector<float> block(4096 * frame.size());
     while (const sf_count_t count = sf_read_float(file, block.data(), std::ssize(block))) {
         for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {

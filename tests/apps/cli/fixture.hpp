@@ -18,7 +18,8 @@ using testing::HasSubstr;
 struct Outcome {
     int status;
     std::string out;
-    std::string err;
+    std::string err;  ///< Without the notes
+    std::string notes;
 };
 
 /// Runs the real command in a new folder, which holds a second of noisy speech as `in.wav`.
@@ -40,15 +41,25 @@ protected:
 
     static Outcome run(const std::string& line) {
         const int status = Process("{ " + line + "; } >../out 2>../err").finish();
-        return {status, read_bytes("../out"), read_bytes("../err")};
+        Outcome outcome{status, read_bytes("../out"), "", ""};
+        std::ifstream messages("../err");
+        for (std::string message; std::getline(messages, message);) {
+            (message.starts_with("blanch: note: ") ? outcome.notes : outcome.err) += message + '\n';
+        }
+        return outcome;
     }
 
-    /// Expects success without a word on standard error, and returns standard output.
+    /// Expects success without a warning, and returns standard output.
     static std::string succeeds(const std::string& line) {
         const Outcome outcome = run(line);
         EXPECT_EQ(outcome.status, 0) << line;
         EXPECT_EQ(outcome.err, "") << line;
         return outcome.out;
+    }
+
+    /// Runs FFmpeg's own program, to make files as people have them.
+    static std::string ffmpeg(const std::string& arguments) {
+        return succeeds("ffmpeg -nostdin -y -v error " + arguments);
     }
 
     static void warns(const std::string& line, const std::string& warning) {

@@ -24,7 +24,11 @@ TEST_F(Command, ReadsEachFormatAsItsDecodedSamples) {
         succeeds("blanch whiten " + name + " out.wav && blanch whiten decoded.wav expected.wav");
         EXPECT_EQ(read_audio("out.wav").format, float_wav);
         EXPECT_EQ(read_samples("out.wav").size(), speech.size());
-        EXPECT_TRUE(read_bytes("out.wav") == read_bytes("expected.wav"));
+        // Decoders of a lossy format may differ, for MP3 by this much.
+        succeeds("blanch enhance --max-attenuation-db 0 " + name + " copy.wav");
+        EXPECT_LE(largest_difference(read_samples("copy.wav"), read_samples(name)), 0x1p-14F);
+        if (name == "a.ogg" || name == "a.mp3") continue;
+        EXPECT_EQ(read_samples("out.wav"), read_samples("expected.wav"));
     }
 }
 
@@ -101,57 +105,27 @@ TEST_F(Command, WarnsOfAResultTooQuietForItsIntegers) {
     succeeds("blanch whiten quiet.wav a.flac");
 }
 
-TEST_F(Command, TrustsTheSamplesRatherThanTheHeader) {
-    write_audio("plain.wav", {{speech}, 16000, pcm_wav});
-    const std::string plain = read_bytes("plain.wav");
-    const std::size_t data = plain.find("data");
-    using namespace std::string_literals;
-    write_bytes("chunk.wav", std::string(plain).insert(data, "JUNK\x04\0\0\0abcd"s));
-    write_bytes("long.wav", std::string(plain).replace(data + 4, 4, "\xf0\xff\xff\x7f"));
-    write_bytes("zero.wav", std::string(plain).replace(data + 4, 4, 4, '\0'));
-    write_bytes("cut.wav", plain.substr(0, data + 8 + 2000));
-    succeeds("blanch whiten plain.wav expected.wav");
-    for (const std::string input : {"chunk.wav", "long.wav"}) {
-        succeeds("blanch whiten " + input + " out.wav");
-        EXPECT_EQ(read_samples("out.wav"), read_samples("expected.wav"));
-        succeeds("cat " + input + " | blanch whiten - out.wav");
-        EXPECT_EQ(read_samples("out.wav"), read_samples("expected.wav"));
+TEST_F(Command, ReadsFromAPipeWhatItReadsFromAFile) {
+    for (const std::string name :
+         {"a.flac", "a.caf", "a.aiff", "a.w64", "a.mp3", "a.ogg", "a.webm", "-rf64 always a.wav"}) {
+        ffmpeg("-i in.wav " + name + " && mv a.* audio");
+        succeeds("cat audio | blanch whiten - out.wav && blanch whiten - expected.wav <audio");
+        EXPECT_EQ(read_samples("out.wav"), read_samples("expected.wav")) << name;
     }
-    warns("blanch whiten zero.wav out.wav", "holds no samples");
-    succeeds("blanch whiten cut.wav out.wav");
-    EXPECT_EQ(read_samples("out.wav").size(), 1000);
-}
-
-TEST_F(Command, WarnsOfAHeaderThatHidesMuchOfTheRecording) {
-    write_bytes("stale.wav", read_bytes("in.wav") + std::string(1'000'000, '\0'));
-    warns("blanch whiten stale.wav out.wav", "its header ends it at 1.000 s, but more follows");
-    warns("cat stale.wav | blanch whiten - out.wav", "more follows");
-}
-
-TEST_F(Command, RefusesFormatsThatAPipeCannotCarry) {
-    for (const int container : {SF_FORMAT_FLAC, SF_FORMAT_RF64, SF_FORMAT_CAF}) {
-        write_audio("audio", {{speech}, 16000, container | SF_FORMAT_PCM_24});
-        refuses("cat audio | blanch whiten - out.wav", "cannot come from a pipe");
-        succeeds("blanch whiten - out.wav <audio");
-    }
+    write_audio("long.wav", {{noisy_speech(400'000)}});
+    ffmpeg("-i long.wav a.m4a");
+    refuses("cat a.m4a | blanch whiten - out.wav", "has its index at the end; read it from a file");
 }
 
 TEST_F(Command, TheShortestRecordingsKeepTheirLengthInEachFormat) {
     for (const std::size_t length : {0U, 1U}) {
         write_audio("in.wav", {{noisy_speech(length)}});
-        for (const std::string name : {"a.wav", "a.flac", "a.ogg", "a.aiff", "a.caf", "a.au"}) {
+        for (const std::string name :
+             {"a.wav", "a.flac", "a.ogg", "a.aiff", "a.caf", "a.au", "a.w64"}) {
             ASSERT_EQ(run("blanch whiten in.wav " + name).status, 0);
             EXPECT_EQ(read_samples(name).size(), length) << name;
         }
     }
-}
-
-TEST_F(Command, ReadsWhatIsLeftOfACutOggFile) {
-    write_audio("a.ogg", {{noisy_speech(200'000)}, 16000, SF_FORMAT_OGG | SF_FORMAT_VORBIS});
-    std::filesystem::resize_file("a.ogg", std::filesystem::file_size("a.ogg") / 2);
-    EXPECT_EQ(run("blanch whiten a.ogg out.wav").status, 0);
-    EXPECT_GT(read_samples("out.wav").size(), 50'000);
-    EXPECT_EQ(read_samples("out.wav").size(), read_samples("a.ogg").size());
 }
 
 TEST_F(Command, WorksInAPipeline) {

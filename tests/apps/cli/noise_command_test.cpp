@@ -99,8 +99,9 @@ TEST_F(Command, ASavedModelCarriesTheAdaptedBasis) {
     succeeds("blanch noise in.wav again.csv --preset paper --method fixed-nmf --model room.json");
     EXPECT_NEAR(whistle_db("again.csv"), whistle_db("adapted.csv"), 0.5);
     const std::string first = read_bytes("room.json");
-    succeeds("blanch noise in.wav out.npy --model room.json --save-model room.json");
-    EXPECT_FALSE(read_bytes("room.json") == first);
+    refuses("blanch noise in.wav out.npy --model room.json --save-model room.json", "same file");
+    succeeds("blanch noise in.wav out.npy --model room.json --save-model later.json");
+    EXPECT_FALSE(read_bytes("later.json") == first);
     succeeds("blanch whiten in.wav out.wav --method adaptive-nmf --model room.json");
 }
 

@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 
 #include "apps/cli/fixture.hpp"
+#include "support/audio_encoder.hpp"
 
 namespace blanch::test {
 namespace {
@@ -56,7 +57,7 @@ TEST_P(EachSubcommand, AnInterruptLeavesTheOldResult) {
 }
 
 TEST_F(Command, ADiskThatFillsWhileACodecFinishesIsNoticed) {
-    for (const std::string name : {"out.flac", "out.ogg", "out.mp3", "out.wav"}) {
+    for (const std::string name : {"out.flac", "out.ogg", "out.mp3", "out.m4a", "out.wav"}) {
         succeeds("blanch whiten in.wav " + name);
         const std::size_t all_but_the_end = (fs::file_size(name) - 1) / 512;
         refuses(with_room_for(all_but_the_end) + "blanch whiten in.wav " + name, name);
@@ -89,6 +90,59 @@ TEST_F(Command, ReplacingAFileKeepsItsLinkAndItsPermissions) {
     EXPECT_TRUE(fs::is_symlink("link.wav") && fs::is_symlink("dangling.wav"));
     EXPECT_EQ(fs::status("real.wav").permissions(), fs::perms(0600));
     EXPECT_EQ(read_samples("real.wav"), read_samples("new.wav"));
+}
+
+TEST_F(Command, ReplacingAFileKeepsItsOwner) {
+    write_bytes("out.wav", "an older result");
+    if (chown("out.wav", 1234, 5678) != 0) GTEST_SKIP() << "only root may give a file away";
+    succeeds("blanch whiten in.wav out.wav");
+    struct stat status {};
+    ASSERT_EQ(stat("out.wav", &status), 0);
+    EXPECT_EQ(status.st_uid, 1234);
+    EXPECT_EQ(status.st_gid, 5678);
+}
+
+TEST_F(Command, ANameForAnOpenDescriptorAppendsAsTheShellAsked) {
+    const std::string table = succeeds("blanch pitch in.wav -");
+    for (const std::string output : {"/dev/stdout >>all.csv", "/dev/fd/3 3>>all.csv"}) {
+        write_bytes("all.csv", "earlier\n");
+        succeeds("blanch pitch in.wav " + output);
+        EXPECT_EQ(read_bytes("all.csv"), "earlier\n" + table);
+    }
+}
+
+TEST_F(Command, NoTableOrModelReplacesARecording) {
+    ffmpeg("-i in.wav b.m4a -f matroska take.2 -f wav take.json");
+    write_bytes("a.sph", "a recording that is damaged");
+    fs::create_symlink("b.m4a", "link.csv");
+    for (const std::string name : {"b.m4a", "take.2", "a.sph", "link.csv"}) {
+        for (const std::string command :
+             {"blanch pitch in.wav ", "blanch noise in.wav ",
+              "blanch train --noise in.wav --rate 8000 ",
+              "blanch evaluate noise --speech in.wav --noise in.wav --csv "}) {
+            refuses(command + name, name + ": ");
+        }
+    }
+    refuses("blanch noise in.wav out.csv --save-model take.json", "take.json: is a recording");
+    succeeds("blanch noise in.wav out.npy && blanch noise in.wav out.npy");
+}
+
+TEST_F(Command, AiffThatWouldOutgrowItsHeaderIsAnError) {
+    const cli::AudioDescription audio{.sample_rate_hz = 16000, .channels = 1};
+    cli::AudioFormat format = cli::output_format("out.aiff", false, std::nullopt, audio);
+    EXPECT_EQ(format.most_bytes, 0xffff'ffff);
+    format.most_bytes = 50'000;
+    const auto before = snapshot();
+    const auto write = [&] {
+        cli::OutputFile file("out.aiff");
+        cli::AudioEncoder encoder(file, format, audio);
+        std::vector<float> samples = speech;
+        encoder.write(std::array{std::span(samples)});
+        encoder.finish();
+        file.commit();
+    };
+    EXPECT_THAT(write, testing::ThrowsMessage<Error>(HasSubstr("format ends at 50000 bytes")));
+    EXPECT_EQ(snapshot(), before);
 }
 
 TEST_F(Command, AFifoIsWrittenRatherThanReplaced) {

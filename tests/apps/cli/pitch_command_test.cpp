@@ -74,6 +74,24 @@ TEST_F(PitchCommand, ScoresAgainstTheFileBesideTheRecording) {
     refuses(evaluate_note, "note.f0.csv: line 51: wrong length");
 }
 
+TEST_F(PitchCommand, ScoresEverySpeakerThoughThereIsOneNoise) {
+    write_labelled_note(100);
+    succeeds("mv note.wav low.wav && mv note.f0.csv low.f0.csv");
+    write_labelled_note(200);
+    succeeds(evaluate_note + "--method none --speech low.wav");
+    const auto rows = read_csv("out.csv");
+    ASSERT_EQ(rows.size(), 3);
+    EXPECT_EQ(rows[1][2], "\"in+note\"");
+    EXPECT_EQ(rows[2][2], "\"in+low\"");
+    EXPECT_EQ(mean_of("none", "gross_errors_pct"), 50);
+}
+
+TEST_F(PitchCommand, TheScoresDoNotReplaceTheReference) {
+    write_labelled_note(200);
+    refuses("blanch evaluate pitch --speech note.wav --noise in.wav --csv note.f0.csv",
+            "same file as the input note.f0.csv");
+}
+
 TEST_F(PitchCommand, ScoresAgainstNlsWithoutAFile) {
     write_audio("note.wav", {{note(200)}});
     warns(evaluate_note + "--method none --snr -20", "NLS on the clean speech");

@@ -57,7 +57,7 @@ TEST_F(TrainCommand, RefusesBadRequestsAndKeepsAnOlderModel) {
     refuses("blanch train model.json --noise missing", "missing");
     refuses("blanch train model.json --noise noise --rate 100", "--rate");
     refuses("blanch train noise/a.wav --noise noise", "noise/a.wav");
-    refuses("blanch train in.wav --noise noise", "the name of an audio file");
+    refuses("blanch train in.wav --noise noise", "in.wav: is a recording");
     refuses("blanch train nowhere/model.json --noise noise", "nowhere/model.json");
     write_bytes("noise/b.wav", "not audio");
     refuses("blanch train model.json --noise noise", "noise/b.wav");

@@ -5,14 +5,15 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 #include <exception>
 #include <filesystem>
 #include <map>
-#include <sndfile.hh>
 
 #include "blanch/metrics/segmental_snr.hpp"
 #include "blanch/runtime/make_enhancer.hpp"
 #include "evaluate/report.hpp"
+#include "support/audio_writer.hpp"
 #include "support/messages.hpp"
 #include "support/parallel.hpp"
 #include "support/recordings.hpp"
@@ -47,10 +48,10 @@ std::vector<float> run_system(const std::string& system, const Mixture& mixture,
 
 void write_wav(const std::filesystem::path& path, std::span<const float> samples, int rate_hz) {
     std::filesystem::create_directories(path.parent_path());
-    SndfileHandle file(path.string(), SFM_WRITE, SF_FORMAT_WAV | SF_FORMAT_FLOAT, 1, rate_hz);
-    if (file.write(samples.data(), std::ssize(samples)) != std::ssize(samples)) {
-        fail_on(path.string(), file.strError());
-    }
+    std::vector<float> copy(samples.begin(), samples.end());
+    AudioWriter file(path, {.sample_rate_hz = rate_hz, .channels = 1}, std::nullopt);
+    file.write(std::array{std::span(copy)});
+    file.commit();
 }
 
 void compare(const Comparison& chosen) {
