@@ -78,11 +78,15 @@ void Demuxer::open() {
     score_ = av_probe_input_buffer2(io_.get(), &kind, "", nullptr, 0, 0);
     ffmpeg::check(score_, input_.name(), cannot_open);
     // No protocol has this name, so a playlist can open nothing. The index only serves seeking.
-    ffmpeg::Options options("protocol_whitelist=none:indexmem=4096");
+    // Larger packets make WAV cheaper to read.
+    ffmpeg::Options options("protocol_whitelist=none:indexmem=4096:max_size=16384");
     AVFormatContext* format = ffmpeg::own(avformat_alloc_context()).release();
     format->pb = io_.get();
     // FFmpeg forgets the length in a WAV's header if the file is too short for it.
-    hides_size_ = std::string_view(kind->name) == "wav";
+    const bool is_wav = std::string_view(kind->name) == "wav";
+    hides_size_ = is_wav;
+    // It also searches 16-bit samples for a compressed stream, which is slow.
+    if (is_wav) format->max_probe_packets = 1;
     // The parser would hide where the frames lie, and so what is missing between them.
     if (std::string_view(kind->name) == "aac") {
         format->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
@@ -154,7 +158,7 @@ bool Demuxer::read_track(AVPacket& packet) {
         fail_on(input_.name(), "this MP4 is cut or has its index at the end; read it from a file");
     }
     if (status == AVERROR_PATCHWELCOME) {
-        fail_on(input_.name(), "cannot read on: its codec or channels change; split it there");
+        fail_on(input_.name(), "cannot read on: its rate or channels change; split it there");
     }
     if (status != AVERROR_EOF && !is_all_read) {
         ffmpeg::check(status, input_.name(), "damaged audio");

@@ -19,6 +19,7 @@ Muxer::Muxer(OutputFile& file, const AudioFormat& format, const AVCodecContext& 
     check(avformat_alloc_output_context2(&container, nullptr, format.container.c_str(), nullptr));
     container_.reset(container);
     container->pb = io_.get();
+    if (format.codec.starts_with("pcm_")) io_->direct = 1;  // Its packets need no buffer.
     container->flush_packets = file.is_stream() ? 1 : 0;
     AVStream* track = avformat_new_stream(container, nullptr);
     if (track == nullptr) throw std::bad_alloc();

@@ -17,10 +17,17 @@ void SampleQueue::push_as(const AVFrame& frame, float zero, float full_scale) {
             reinterpret_cast<const Sample*>(frame.extended_data[is_planar ? c : 0]);
         source += is_planar ? 0 : c;
         channels_[c].resize(channels_[c].size() + length);
-        for (float& sample : std::span(channels_[c]).last(length)) {
-            sample = (static_cast<float>(*source) - zero) * step;
-            source += stride;
+        float* target = std::span(channels_[c]).last(length).data();
+        const auto convert = [=](Sample sample) {
+            return (static_cast<float>(sample) - zero) * step;
+        };
+        std::size_t i = 0;
+        // At -O2 only a loop of fixed length is vectorised.
+        constexpr std::size_t run = 64;
+        for (; stride == 1 && i + run <= length; i += run) {
+            for (std::size_t j = 0; j < run; ++j) target[i + j] = convert(source[i + j]);
         }
+        for (; i < length; ++i) target[i] = convert(source[i * stride]);
     }
 }
 

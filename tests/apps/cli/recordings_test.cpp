@@ -126,10 +126,19 @@ TEST_F(Recordings, ThatWereJoinedAreReadWhole) {
     ffmpeg("-i take.wav -ar 24000 -ac 2 b.mp3 && cat a.mp3 b.mp3 >joined");
     warns(copy("joined"), "its rate or channels change");
     EXPECT_NEAR(static_cast<double>(length()) / second, 12.1, 0.1);
-    ffmpeg("-i take.wav -ar 16000 b.ogg && cat b.ogg a.ogg >joined");
-    warns(copy("joined"), "its rate or channels change");
-    EXPECT_NEAR(static_cast<double>(length()) / 16000, 12, 0.1);
     warns("cat take.wav take.wav >joined && " + copy("joined"), "another file with its own header");
+}
+
+TEST_F(Recordings, InOggThatChangesItsRateAreConvertedOrRefused) {
+    ffmpeg("-i take.wav b.ogg -ar 16000 a.ogg && cat a.ogg b.ogg >joined");
+    const Outcome outcome = run(copy("joined"));
+    EXPECT_THAT(outcome.err, HasSubstr("its rate or channels change"));
+    // Later versions of FFmpeg stop there.
+    if (outcome.status == 0) {
+        EXPECT_NEAR(static_cast<double>(length()) / 16000, 12, 0.1);
+    } else {
+        EXPECT_FALSE(std::filesystem::exists("out.wav"));
+    }
 }
 
 TEST_F(Recordings, MayStartWithinAFrameOrEndInATag) {
