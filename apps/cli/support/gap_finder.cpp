@@ -91,7 +91,9 @@ double GapFinder::gap_by_timestamp_s(const AVFrame& frame, double frame_s) {
     if (frame.pts != AV_NOPTS_VALUE && (!is_ogg_ || starts_page_ || !expected_s_)) {
         // Ogg counts samples, and FFmpeg keeps the first part's unit if the rate changes.
         const double unit_s = is_ogg_ ? 1.0 / frame.sample_rate : av_q2d(source_.track().time_base);
-        const double time_s = static_cast<double>(frame.pts) * unit_s;
+        // It also dates the first page of such a part far before zero.
+        const std::int64_t stamp = is_ogg_ && expected_s_ && frame.pts < 0 ? 0 : frame.pts;
+        const double time_s = static_cast<double>(stamp) * unit_s;
         if (!expected_s_) start_s_ = time_s;
         // Time starts again in each of several joined files, or changes its unit.
         const bool has_new_rate = std::exchange(rate_hz_, frame.sample_rate) != frame.sample_rate;

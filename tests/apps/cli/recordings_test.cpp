@@ -130,14 +130,17 @@ TEST_F(Recordings, ThatWereJoinedAreReadWhole) {
 }
 
 TEST_F(Recordings, InOggThatChangesItsRateAreConvertedOrRefused) {
-    ffmpeg("-i take.wav b.ogg -ar 16000 a.ogg && cat a.ogg b.ogg >joined");
-    const Outcome outcome = run(copy("joined"));
-    EXPECT_THAT(outcome.err, HasSubstr("its rate or channels change"));
-    // Later versions of FFmpeg stop there.
-    if (outcome.status == 0) {
-        EXPECT_NEAR(static_cast<double>(length()) / 16000, 12, 0.1);
-    } else {
-        EXPECT_FALSE(std::filesystem::exists("out.wav"));
+    ffmpeg("-i take.wav 48000.ogg -ar 16000 16000.ogg");
+    for (const auto& [first_hz, second_hz] : {std::pair(16000, 48000), std::pair(48000, 16000)}) {
+        const Outcome outcome = run(fmt::format("rm -f out.wav; cat {}.ogg {}.ogg >joined && {}",
+                                                first_hz, second_hz, copy("joined")));
+        EXPECT_THAT(outcome.err, HasSubstr("its rate or channels change"));
+        // Later versions of FFmpeg stop there.
+        if (outcome.status == 0) {
+            EXPECT_NEAR(static_cast<double>(length()) / first_hz, 12, 0.1);
+        } else {
+            EXPECT_FALSE(std::filesystem::exists("out.wav"));
+        }
     }
 }
 
