@@ -1,4 +1,5 @@
-// Turns a model file into the headers of the built-in model.
+// Turns a model file into headers of the built-in model: its combiner if it has its own, and
+// otherwise its codebooks and bases.
 //
 //     embed_model MODEL.json include/blanch/models/generated
 
@@ -16,7 +17,6 @@
 namespace {
 
 using blanch::detail::as_span;
-using blanch::detail::json_number;
 using blanch::detail::to_text;
 
 /// Six decimals of a radian are a few millihertz.
@@ -26,11 +26,6 @@ std::string atom_literal(float value) {
     return std::to_string(blanch::detail::to_short_float(value));
 }
 
-/// Exact. JSON's numbers always have a point or an exponent, as the suffix needs.
-std::string weight_literal(float weight) {
-    return blanch::detail::Json(json_number(weight)).dump() + "F";
-}
-
 template <class Values, class Literal>
 std::string array_definition(const std::string& type, const std::string& name, const Values& values,
                              const Literal& literal) {
@@ -38,7 +33,7 @@ std::string array_definition(const std::string& type, const std::string& name, c
     std::string text = "inline constexpr std::array<" + type + ", " +
                        std::to_string(values.size()) + "> " + name + "{";
     std::size_t column = line_width;
-    for (const auto value : values) {
+    for (const auto& value : values) {
         const std::string item = literal(value) + ",";
         if (column + item.size() > line_width) {
             text += '\n';
@@ -92,12 +87,34 @@ void write_header(const std::filesystem::path& path, const std::string& definiti
     if (!file) blanch::fail(path.string() + ": cannot be written");
 }
 
+std::string combiner_definition(const std::string& name, std::span<const float> weights) {
+    constexpr std::size_t weights_in_line = 24;
+    std::vector<std::string> lines;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+        if (i % weights_in_line == 0) lines.emplace_back();
+        const long code =
+            std::lround(weights[i] / blanch::detail::weight_step) + blanch::detail::weight_offset;
+        for (const int shift : {12, 8, 4, 0})
+            lines.back() += static_cast<char>('a' + (code >> shift & 15));
+    }
+    return array_definition("const char*", name, lines,
+                            [](const std::string& line) { return '"' + line + '"'; });
+}
+
 void embed(const blanch::Model& model, const std::filesystem::path& folder) {
-    write_header(folder / "codebooks.hpp", codebook_definitions(model.codebooks));
-    write_header(folder / "bases.hpp", basis_definition("speech", model.speech_basis) +
-                                           basis_definition("noise", model.noise_basis));
-    write_header(folder / "combiner.hpp",
-                 array_definition("float", "combiner", model.combiner.values, weight_literal));
+    if (model.combiner.is_builtin()) {
+        write_header(folder / "codebooks.hpp", codebook_definitions(model.codebooks));
+        write_header(folder / "bases.hpp", basis_definition("speech", model.speech_basis) +
+                                               basis_definition("noise", model.noise_basis));
+        return;
+    }
+    const blanch::Network network = model.combiner.network;
+    if (network == blanch::Network::format_1)
+        blanch::fail("a format 1 combiner cannot be built in");
+    const std::string name =
+        (network == blanch::Network::fast ? "combiner_fast_" : "combiner_default_") +
+        std::string(name_of(model.signal.value_or(blanch::Signal::speech)));
+    write_header(folder / (name + ".hpp"), combiner_definition(name, model.combiner.values));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 
 namespace blanch {
 
-/// The fields of `ParNmfConfig`, then those of `WhitenerConfig`.
+/// The fields of `ParNmfConfig` and of `WhitenerConfig`.
 struct ParNmfPrewhitenerConfig {
     double sample_rate_hz = 0;
     Preset preset = Preset::standard;
@@ -20,9 +20,11 @@ struct ParNmfPrewhitenerConfig {
     int channels = 1;
     bool zero_latency = false;
     bool unit_noise = false;
+    std::optional<Signal> signal = std::nullopt;
 
     [[nodiscard]] ParNmfConfig estimator() const {
-        return {.sample_rate_hz = sample_rate_hz, .preset = preset, .model = model};
+        return {
+            .sample_rate_hz = sample_rate_hz, .preset = preset, .model = model, .signal = signal};
     }
 
     [[nodiscard]] WhitenerConfig whitener() const noexcept {

@@ -2,79 +2,139 @@
 
 #include <numeric>
 
+#include "blanch/train/detail/combiner_loss.hpp"
 #include "blanch/train/detail/network_gradient.hpp"
 #include "blanch/train/detail/network_optimiser.hpp"
 #include "support/instruction_sets.hpp"
 
-namespace blanch::detail::network {
+namespace blanch::detail::subbands {
 
-template <class Values>
-void randomise(Values& values, Random& random, double low, double high) {
+std::vector<float> random_values(int size, Random& random, double low, double high) {
+    std::vector<float> values(to_size(size));
     for (float& value : values) value = static_cast<float>(random.uniform(low, high));
+    return values;
 }
 
-TEST(Bands, EveryBinHasOneSlotInItsOwnBand) {
-    const Spectrum<float> ramp = Spectrum<float>::LinSpaced(257, 0, 256);
-    bands::Bins bins;
-    bands::gather(ramp, bins);
-    for (int band = 0; band < bands::count; ++band) {
-        int bin = bands::first_bin(band);
-        bands::for_each_slot(band, [&](int slot) { EXPECT_EQ(bins[to_size(slot)], bin++); });
-    }
-    Spectrum<float> back = Spectrum<float>::Constant(257, 256);
-    bands::scatter(bins, back);
-    EXPECT_EQ(back.matrix(), ramp.matrix());
+/// Along the gradient's own direction within `places`, the loss must rise by its norm there.
+template <class LossOf>
+void expect_slope(const LossOf& loss, const std::vector<float>& point,
+                  const std::vector<float>& gradient, const std::vector<std::size_t>& places,
+                  float distance) {
+    double norm = 0;
+    for (const std::size_t at : places) norm = std::hypot(norm, gradient[at]);
+    const auto moved = [&](float by) {
+        std::vector<float> trial = point;
+        for (const std::size_t at : places)
+            trial[at] += by * gradient[at] / static_cast<float>(norm);
+        return loss(trial);
+    };
+    const double slope = (moved(distance) - moved(-distance)) / (2 * distance);
+    EXPECT_NEAR(slope / norm, 1, 0.02) << "from value " << places.front();
 }
 
 TEST(Backpropagation, AgreesWithFiniteDifferencesOverSeveralFrames) {
+    constexpr int frames = 4;
+    const network::Shape net = shape({.width = 16, .memory = 8, .blocks = 2});
     Random random(1);
-    const Vector<float> weights = Optimiser(random).weights();
-    bands::Values mean_weights{};
-    std::fill_n(mean_weights.begin(), 36, 1.0F / 36);
-    // The loss is the product of each frame's outputs with the output rows of its input table.
-    std::vector<Rows> inputs(4, Rows(row::count));
-    for (Rows& table : inputs) {
-        for (bands::Values& values : table) randomise(values, random, -1, 1);
+    const std::vector<float> weights = network::initial_weights(net, random);
+    // The loss is the product of the outputs with random slopes.
+    std::vector<std::vector<float>> inputs;
+    std::vector<std::vector<float>> slopes;
+    for (int frame = 0; frame < frames; ++frame) {
+        inputs.push_back(random_values(feature::rows * band_count, random, -1, 1));
+        slopes.push_back(random_values(output::rows * band_count, random, -1, 1));
     }
-    std::vector<Rows> tape;
-    const auto loss = [&](const Vector<float>& trial) {
-        Rows table(row::count);
+    network::Backpropagation backpropagation(net, frames);
+    const auto loss = [&](const std::vector<float>& trial) {
+        network::Table table(net);
         double total = 0;
-        tape.clear();
-        for (const Rows& input : inputs) {
-            std::copy_n(&input[row::features], feature_rows, &table[row::features]);
-            forward(trial.data(), mean_weights, table);
-            tape.push_back(table);
-            for (std::size_t i = row::outputs; i < row::count; ++i) {
-                total =
-                    std::inner_product(table[i].begin(), table[i].end(), input[i].begin(), total);
-            }
+        for (std::size_t frame = 0; frame < frames; ++frame) {
+            std::ranges::copy(inputs[frame], table.row(net.features));
+            network::forward(net, trial.data(), table);
+            backpropagation.record(static_cast<int>(frame), table);
+            total = std::inner_product(slopes[frame].begin(), slopes[frame].end(),
+                                       table.row(net.outputs), total);
         }
         return total;
     };
 
     test::on_every_instruction_set([&] {
         loss(weights);
-        Backpropagation backpropagation;
-        backpropagation.restart();
-        for (std::size_t t = inputs.size(); t-- > 0;) {
-            std::copy_n(&inputs[t][row::outputs], output_rows, backpropagation.output_gradients());
-            backpropagation.step(weights.data(), mean_weights, tape[t]);
-        }
-        Vector<float> gradient(weight_count);
-        backpropagation.collect(as_span(gradient));
-
-        // Along a layer's own gradient, the loss must rise by that gradient's norm.
-        Index first = 0;
-        for (const Layer& layer : layers) {
-            Vector<float> step = Vector<float>::Zero(weight_count);
-            const auto part = gradient.segment(first, layer.weight_count());
-            step.segment(first, part.size()) = 1e-3F * part.normalized();
-            const double slope = (loss(weights + step) - loss(weights - step)) / 2e-3;
-            EXPECT_NEAR(slope / part.norm(), 1, 0.02) << "from weight " << first;
-            first += part.size();
+        std::vector<float> gradient(weights.size());
+        backpropagation.run(
+            network::transposed(net, weights),
+            [&](int frame, float* rows) { std::ranges::copy(slopes[to_size(frame)], rows); },
+            gradient);
+        for (const network::Step& step : net.steps) {
+            int first = step.first_weight;
+            for (const int size : {net.matrix_size(step), net.bias_count(step)}) {
+                std::vector<std::size_t> places(to_size(size));
+                std::iota(places.begin(), places.end(), to_size(first));
+                if (size > 0) expect_slope(loss, weights, gradient, places, 2e-3F);
+                first += size;
+            }
         }
     });
 }
 
-}  // namespace blanch::detail::network
+TEST(TrainingLoss, AgreesWithFiniteDifferencesForEachOutputOverSeveralFrames) {
+    constexpr int frames = 5;
+    constexpr int bins = 300;
+    constexpr int frame_size = output::rows * band_count;
+    Random random(2);
+    std::vector<RecordedFrame> run(frames);
+    for (RecordedFrame& frame : run) {
+        for (std::size_t bin = 0; bin < Bins().size(); ++bin) {
+            const std::complex<float> noise(std::complex(random.gaussian(), random.gaussian()));
+            const std::complex<float> signal(std::polar(std::exp(random.uniform(-3, 2)), 1.0));
+            frame.truth.noise[bin] = std::norm(noise);
+            frame.truth.noise_psd[bin] = static_cast<float>(random.uniform(0.1, 4));
+            frame.truth.signal[bin] = std::norm(signal);
+            frame.truth.mixture[bin] = std::norm(signal + noise);
+            frame.truth.in_phase[bin] = (signal * std::conj(signal + noise)).real();
+        }
+        frame.truth.activity = static_cast<float>(random.uniform());
+    }
+    const std::vector<float> outputs = random_values(frames * frame_size, random, -2, 2);
+    std::vector<float> gradient(outputs.size());
+    const auto loss = [&](const std::vector<float>& trial) {
+        Values floor;
+        floor.fill(0.5F);
+        Bins noise;
+        noise.fill(1);
+        const float* rows = trial.data();
+        for (RecordedFrame& frame : run) {
+            frame.activity =
+                spread(std::exchange(rows, rows + frame_size), floor, bins, frame.factors);
+            frame.old_noise = noise;
+            for (std::size_t bin = 0; bin < bins; ++bin) {
+                const BinRule<Pack<float, 1>> rule(frame.factors, static_cast<int>(bin),
+                                                   frame.truth.mixture[bin], noise[bin]);
+                noise[bin] = rule.steady.value;
+            }
+        }
+        Loss scorer({1, 0.1F, 0.2F, 0.5F, 0.1F, 0.3F, 0.3F}, run, bins, 0.01F);
+        for (int frame = frames - 1; frame >= 0; --frame) {
+            scorer.step(frame, &gradient[to_size(frame * frame_size)]);
+        }
+        return scorer.terms().total;
+    };
+
+    test::on_every_instruction_set([&] {
+        loss(outputs);
+        const std::vector<float> exact = gradient;
+        constexpr std::array firsts{output::gain,      output::presence, output::distrust,
+                                    output::own_prior, output::revision, output::floor_prior,
+                                    output::activity,  output::rows};
+        for (std::size_t kind = 0; kind + 1 < firsts.size(); ++kind) {
+            std::vector<std::size_t> places;
+            for (int at = 0; at < frames * frame_size; ++at) {
+                const int row = at % frame_size / band_count;
+                if (row >= firsts[kind] && row < firsts[kind + 1]) places.push_back(to_size(at));
+            }
+            expect_slope(loss, outputs, exact, places, 0.2F);
+        }
+    });
+}
+
+}  // namespace blanch::detail::subbands

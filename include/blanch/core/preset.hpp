@@ -10,6 +10,7 @@ namespace blanch {
 enum class Preset {
     standard,  ///< The best that we know.
     paper,     ///< The method as published.
+    fast,      ///< As `standard`, with a network of a seventh of the work.
 };
 
 struct PresetName {
@@ -21,6 +22,7 @@ struct PresetName {
 inline constexpr std::array preset_names{
     PresetName{Preset::standard, "default"},
     PresetName{Preset::standard, "standard"},
+    PresetName{Preset::fast, "fast"},
     PresetName{Preset::paper, "paper"},
 };
 

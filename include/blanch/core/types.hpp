@@ -7,6 +7,7 @@
 #include <span>
 
 #include "blanch/core/preset.hpp"
+#include "blanch/core/signal.hpp"
 
 namespace blanch {
 

@@ -19,14 +19,11 @@
 namespace blanch {
 
 /// The version that `write_model` writes, and the newest that `read_model` reads.
-inline constexpr int model_format_version = 1;
+inline constexpr int model_format_version = 2;
 
 namespace detail {
 
 inline constexpr const char* model_format_name = "blanch-model";
-
-/// Which network the combiner's weights are for.
-inline constexpr int combiner_network = 1;
 
 inline double json_number(double value) noexcept { return value; }
 
@@ -78,18 +75,32 @@ inline Basis read_basis(const JsonField& basis) {
 }
 
 inline Json json_combiner(const CombinerWeights& combiner) {
-    return {{"network", combiner_network}, {"weights", json_numbers<float>(combiner.values)}};
+    return {{"network", static_cast<int>(combiner.network)},
+            {"weights", json_numbers<float>(combiner.values)}};
 }
 
-inline CombinerWeights read_combiner(const JsonField& combiner) {
+inline CombinerWeights read_combiner(const JsonField& combiner, int version) {
     const JsonField network = combiner["network"];
-    network.require(network.number() == combiner_network,
-                    "is " + to_text(network.number()) + ", which this release does not know");
+    const double number = network.number();
+    const int newest = static_cast<int>(version == 1 ? Network::format_1 : Network::fast);
+    network.require(number >= 1 && number <= newest && number == std::floor(number),
+                    "is " + to_text(number) + ", which this release does not know in format " +
+                        std::to_string(version));
     combiner.allow_only({"network", "weights"});
-    return {combiner["weights"].numbers<float>()};
+    CombinerWeights weights{combiner["weights"].numbers<float>(),
+                            static_cast<Network>(static_cast<int>(number))};
+    combiner["weights"].require(!weights.values.empty(), "is empty");
+    return weights;
 }
 
-inline void check_format(const Json& document) {
+inline std::optional<Signal> read_signal(const JsonField& field) {
+    if (field.is_null()) return std::nullopt;
+    const std::optional<Signal> signal = signal_named(field.text());
+    field.require(signal.has_value(), R"(must be "speech", "anything" or null)");
+    return signal;
+}
+
+inline int format_version_of(const Json& document) {
     if (!document.contains("format") || document["format"] != model_format_name) {
         fail(std::string(R"(not a model: "format" must be ")") + model_format_name + '"');
     }
@@ -99,6 +110,7 @@ inline void check_format(const Json& document) {
     field.require(version <= model_format_version,
                   "is " + to_text(version) + ", but this release reads up to " +
                       std::to_string(model_format_version) + ": the model needs a newer blanch");
+    return static_cast<int>(version);
 }
 
 }  // namespace detail
@@ -106,18 +118,19 @@ inline void check_format(const Json& document) {
 /// Reads and validates a model, or throws `Error`.
 inline Model read_model(std::istream& in) {
     const detail::Json document = detail::read_bounded_json(in);
-    detail::check_format(document);
+    const int version = detail::format_version_of(document);
     const detail::JsonField root(document);
     root.allow_only({"format", "format_version", "comment", "codebooks", "speech_basis",
-                     "noise_basis", "combiner"});
+                     "noise_basis", "combiner", version == 1 ? "format" : "signal"});
     Model model;
     for (const detail::JsonField& pair : root["codebooks"].elements(limits::max_codebook_rates)) {
         model.codebooks.push_back(detail::read_codebooks(pair));
     }
     model.speech_basis = detail::read_basis(root["speech_basis"]);
     model.noise_basis = detail::read_basis(root["noise_basis"]);
-    model.combiner =
-        root.has("combiner") ? detail::read_combiner(root["combiner"]) : builtin_model()->combiner;
+    if (root.has("combiner")) model.combiner = detail::read_combiner(root["combiner"], version);
+    if (version > 1) model.signal = detail::read_signal(root["signal"]);
+    if (!model.signal && root.has("combiner")) model.signal = Signal::speech;
     return detail::validated(std::move(model));
 }
 
@@ -138,14 +151,16 @@ inline void write_model(std::ostream& out, const Model& model) {
     detail::Checks().also(model.problem()).enforce();
     detail::Json document = {{"format", detail::model_format_name},
                              {"format_version", model_format_version}};
+    const bool has_own = !model.combiner.is_builtin();
+    document["signal"] = model.signal || has_own
+                             ? detail::Json(name_of(model.signal.value_or(Signal::speech)))
+                             : detail::Json();
     for (const EnvelopeCodebooks& pair : model.codebooks) {
         document["codebooks"].push_back(detail::json_codebooks(pair));
     }
     document["speech_basis"] = detail::json_basis(model.speech_basis);
     document["noise_basis"] = detail::json_basis(model.noise_basis);
-    if (model.combiner.values != builtin_model()->combiner.values) {
-        document["combiner"] = detail::json_combiner(model.combiner);
-    }
+    if (has_own) document["combiner"] = detail::json_combiner(model.combiner);
     out << document.dump() << '\n';
 }
 

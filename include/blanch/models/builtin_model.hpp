@@ -4,7 +4,6 @@
 
 #include "blanch/models/generated/bases.hpp"
 #include "blanch/models/generated/codebooks.hpp"
-#include "blanch/models/generated/combiner.hpp"
 #include "blanch/models/model.hpp"
 
 namespace blanch {
@@ -22,7 +21,6 @@ inline Model expand_builtin_model() {
     }
     model.speech_basis = expand(generated::speech_basis);
     model.noise_basis = expand(generated::noise_basis);
-    model.combiner.values.assign(generated::combiner.begin(), generated::combiner.end());
     return model;
 }
 

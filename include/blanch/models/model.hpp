@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct Model {
     Basis speech_basis{};
     Basis noise_basis{};
     CombinerWeights combiner{};
+    /// What it was made for, if for one signal only. An own combiner without it is for speech.
+    std::optional<Signal> signal = std::nullopt;
 
     /// The pair of the lowest rate that covers a stream's band, or else of the highest. The model
     /// must be valid.

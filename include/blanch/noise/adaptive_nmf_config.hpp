@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "blanch/models/combiner_choice.hpp"
 #include "blanch/noise/block_nmf_estimator.hpp"
 
 namespace blanch {
@@ -17,6 +18,12 @@ struct AdaptiveNmfConfig {
     /// Where the basis first adapts. Unless set, the paper preset takes the first half second, and
     /// the standard one needs none.
     std::optional<Pause> pause = std::nullopt;
+    /// What to keep. Unless set, what the model was made for, or else speech.
+    std::optional<Signal> signal = std::nullopt;
+
+    [[nodiscard]] CombinerChoice combiner() const noexcept {
+        return {.preset = preset, .signal = signal, .usual_signal = Signal::speech};
+    }
 
     [[nodiscard]] BlockNmfConfig block() const {
         return {.sample_rate_hz = sample_rate_hz,
@@ -25,7 +32,12 @@ struct AdaptiveNmfConfig {
                 .pause = pause.value_or(Pause{})};
     }
 
-    [[nodiscard]] Problem problem() const { return block().problem(); }
+    [[nodiscard]] Problem problem() const {
+        return detail::Checks()
+            .also(block().problem())
+            .also(combiner().problem(model.get()))
+            .problem();
+    }
 };
 
 }  // namespace blanch

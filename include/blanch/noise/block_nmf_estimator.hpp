@@ -37,8 +37,8 @@ struct BlockNmfConfig {
 namespace detail {
 
 /// A copy of a configuration's model, with another noise basis.
-inline std::shared_ptr<const Model> with_noise_basis(const std::shared_ptr<const Model>& model,
-                                                     Basis noise_basis) {
+inline std::shared_ptr<Model> with_noise_basis(const std::shared_ptr<const Model>& model,
+                                               Basis noise_basis) {
     auto copy = std::make_shared<Model>(*or_builtin(model));
     copy->noise_basis = std::move(noise_basis);
     return copy;

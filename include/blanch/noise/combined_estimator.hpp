@@ -1,76 +1,130 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
 #include "blanch/combiner/detail/combiner.hpp"
-#include "blanch/models/model.hpp"
+#include "blanch/combiner/detail/format_1/combiner.hpp"
+#include "blanch/core/detail/cloned.hpp"
+#include "blanch/models/combiner_choice.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
 
 namespace blanch {
 
 /// The default method of both pipelines, which differ in their separator: an NMF splits each
-/// band's power into speech and noise, and the learned combiner makes the estimate. Above 8 kHz,
-/// where the models end, the MMSE tracker serves.
+/// band's power into speech and noise, and the learned combiner makes the estimate. Above 24 kHz,
+/// where the combiner ends, the MMSE tracker serves.
 template <Sample T, BandSeparator Separator>
 class CombinedEstimator {
 public:
     using Scalar = T;
 
     CombinedEstimator(double sample_rate_hz, Separator separator,
-                      std::shared_ptr<const Model> model)
+                      std::shared_ptr<const Model> model, const CombinerChoice& choice = {})
         : model_(std::move(model)),
+          weights_(&checked_weights(model_.get(), choice)),
+          signal_(choice.signal_for(*model_)),
           tracker_(Framing::for_rate(sample_rate_hz)),
-          guard_(framing().bins()),
           separator_(std::move(separator)),
-          combiner_(framing().bins()),
-          steady_(Spectrum<T>::Zero(framing().bins())),
-          quick_(steady_) {
-        detail::Checks().also(model_ ? model_->combiner.problem() : "model is null").enforce();
+          combiner_(make_combiner(weights_->network, bins_)) {
+        reset();
     }
 
     void update(const Spectrum<T>& periodogram) noexcept {
-        if (!guard_.admit(periodogram)) return;
-        const BandFrame& frame = combiner_.observe(guard_.floored());
-        combiner_.combine(separator_.separate(frame), model_->combiner.values);
-        detail::bands::scatter(combiner_.steady_noise(), steady_);
-        detail::bands::scatter(combiner_.quick_noise(), quick_);
-        estimate_above_bands();
+        if (!guard_.admit(periodogram)) return hear_silence();
+        const BandFrame& frame = combiner_->observe(in_float(guard_.floored()));
+        const detail::Combined combined =
+            combiner_->combine(separator_.separate(frame), weights_->values);
+        std::ranges::copy(combined.steady, steady_.data());
+        std::ranges::copy(combined.quick, quick_.data());
+        std::ranges::copy(combined.presence, presence_.data());
+        std::ranges::copy(combined.gain, gain_.data());
+        activity_ = combined.activity;
+        if (combiner_->bins() < bins_) estimate_above(combiner_->bins());
     }
 
+    [[nodiscard]] NoiseEstimate<T> estimate() const noexcept {
+        if (weights_->network == Network::format_1) return {steady_, quick_};
+        return {steady_, quick_, &presence_, &gain_, activity_};
+    }
     [[nodiscard]] const Spectrum<T>& noise_psd() const noexcept { return steady_; }
     [[nodiscard]] const Spectrum<T>& quick_psd() const noexcept { return quick_; }
     [[nodiscard]] const Framing& framing() const noexcept { return tracker_.framing(); }
     [[nodiscard]] const Separator& separator() const noexcept { return separator_; }
+    [[nodiscard]] Signal signal() const noexcept { return signal_; }
 
     void reset() noexcept {
         tracker_.reset();
         separator_.reset();
-        combiner_.reset();
+        combiner_->reset();
         steady_.setZero();
         quick_.setZero();
+        hear_silence();
     }
 
 private:
-    void estimate_above_bands() noexcept {
-        constexpr Index first = detail::bands::covered_bins;
-        if (steady_.size() == first + 1) {  // Only Nyquist, at 16 kHz
-            steady_[first] = steady_[first - 1];
-            quick_[first] = quick_[first - 1];
-        } else if (steady_.size() > first) {
-            tracker_.update_admitted(guard_.floored());
-            tracker_.write_unbiased(first, steady_);
-            tracker_.write_unbiased(first, quick_);
+    static const CombinerWeights& checked_weights(const Model* model,
+                                                  const CombinerChoice& choice) {
+        detail::Checks()
+            .also(model != nullptr ? model->combiner.problem() : "model is null")
+            .that(choice.preset != Preset::paper, "the paper preset has no combiner")
+            .also(choice.problem(model))
+            .enforce();
+        return choice.weights_for(*model);
+    }
+
+    static std::unique_ptr<detail::AnyCombiner> make_combiner(Network network, Index bins) {
+        if (network == Network::format_1) return std::make_unique<detail::format_1::Combiner>(bins);
+        return std::make_unique<detail::subbands::Combiner>(detail::shape_of(network), bins);
+    }
+
+    const float* in_float(const Spectrum<T>& power) noexcept {
+        if constexpr (std::same_as<T, float>) {
+            return power.data();
+        } else {
+            std::ranges::transform(detail::as_span(power), narrowed_.data(), [](double value) {
+                return static_cast<float>((std::min)(value, 1e30));
+            });
+            return narrowed_.data();
         }
     }
 
+    // The noise estimate stays as it was.
+    void hear_silence() noexcept {
+        presence_.setZero();
+        gain_.setZero();
+        activity_ = 0;
+    }
+
+    // Presence and gain go on as in the combiner's highest bin.
+    void estimate_above(Index first) noexcept {
+        std::fill_n(&presence_[first], bins_ - first, presence_[first - 1]);
+        std::fill_n(&gain_[first], bins_ - first, gain_[first - 1]);
+        if (bins_ == first + 1) {  // Only Nyquist
+            steady_[first] = steady_[first - 1];
+            quick_[first] = quick_[first - 1];
+            return;
+        }
+        tracker_.update_admitted(guard_.floored());
+        tracker_.write_unbiased(first, steady_);
+        tracker_.write_unbiased(first, quick_);
+    }
+
     std::shared_ptr<const Model> model_;
+    const CombinerWeights* weights_;  // The model's, or built in
+    Signal signal_;
     MmseTracker<T> tracker_;
-    PeriodogramGuard<T> guard_;
+    Index bins_ = tracker_.framing().bins();
+    PeriodogramGuard<T> guard_{bins_};
     Separator separator_;
-    Combiner combiner_;
-    Spectrum<T> steady_;
-    Spectrum<T> quick_;
+    detail::Cloned<detail::AnyCombiner> combiner_;
+    Spectrum<float> narrowed_ = Spectrum<float>::Zero(std::same_as<T, float> ? 0 : bins_);
+    Spectrum<T> steady_{bins_};
+    Spectrum<T> quick_{bins_};
+    Spectrum<T> presence_{bins_};
+    Spectrum<T> gain_{bins_};
+    T activity_ = 0;
 };
 
 }  // namespace blanch

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "blanch/core/types.hpp"
@@ -16,8 +17,18 @@ template <Sample T>
 struct NoiseEstimate {
     /// The noise PSD, smoothed over time: the estimator's `noise_psd()`.
     const Spectrum<T>& steady;
-    /// The noise in this frame alone, which fits this frame's filter better.
+    /// The noise in this frame alone.
     const Spectrum<T>& quick;
+
+    // An estimator that knows no better than a rule on the periodogram and the PSD leaves these
+    // out.
+
+    /// The probability that the signal in each bin is stronger than the noise PSD.
+    const Spectrum<T>* presence = nullptr;
+    /// The amplitude gain, from 0 to 1, that best recovers the signal in each bin.
+    const Spectrum<T>* gain = nullptr;
+    /// The probability that the frame holds the signal.
+    std::optional<T> activity = std::nullopt;
 };
 
 /// Periodograms in, noise PSDs out: all that the whitener, the enhancer and the evaluation ask of

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "blanch/combiner/parametric_separator.hpp"
 #include "blanch/models/builtin_model.hpp"
@@ -15,11 +16,18 @@ struct ParNmfConfig {
     Preset preset = Preset::standard;
     /// Empty for the built-in model.
     std::shared_ptr<const Model> model{};
+    /// What to keep. Unless set, what the model was made for, or else anything.
+    std::optional<Signal> signal = std::nullopt;
+
+    [[nodiscard]] CombinerChoice combiner() const noexcept {
+        return {.preset = preset, .signal = signal, .usual_signal = Signal::anything};
+    }
 
     [[nodiscard]] Problem problem() const {
         return detail::Checks()
             .also(Framing::rate_problem(sample_rate_hz))
             .also(detail::model_problem(model))
+            .also(combiner().problem(model.get()))
             .problem();
     }
 };
@@ -34,8 +42,8 @@ AnyEstimator<T> par_nmf_estimator(const ParNmfConfig& config) {
     if (config.preset == Preset::paper) {
         return AnyEstimator(PaperParNmfEstimator<T>(framing, model->codebooks_for(rate_hz)));
     }
-    return AnyEstimator(
-        CombinedEstimator<T, ParametricSeparator>(rate_hz, {*model, framing}, model));
+    return AnyEstimator(CombinedEstimator<T, ParametricSeparator>(rate_hz, {*model, framing}, model,
+                                                                  config.combiner()));
 }
 
 /// The same, as a type of its own.

@@ -19,13 +19,15 @@ AnyEstimator<T> make_estimator(const MethodSettings& settings, double sample_rat
         case Method::parnmf:
             return par_nmf_estimator<T>({.sample_rate_hz = sample_rate_hz,
                                          .preset = settings.preset,
-                                         .model = settings.model});
+                                         .model = settings.model,
+                                         .signal = settings.signal});
         case Method::adaptive_nmf:
         case Method::fixed_nmf:
             return adaptive_nmf_estimator<T>({.sample_rate_hz = sample_rate_hz,
                                               .preset = settings.preset,
                                               .model = settings.model,
-                                              .adapt = traits_of(settings.method).adapts});
+                                              .adapt = traits_of(settings.method).adapts,
+                                              .signal = settings.signal});
         case Method::mmse: return AnyEstimator(MmseTracker<T>(framing));
         case Method::minstat: return AnyEstimator(MinimumStatistics<T>(framing));
         case Method::imcra: return AnyEstimator(Imcra<T>(framing));

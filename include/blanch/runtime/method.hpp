@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "blanch/core/preset.hpp"
+#include "blanch/core/signal.hpp"
 
 namespace blanch {
 
@@ -51,6 +52,8 @@ struct MethodSettings {
     Preset preset = Preset::standard;
     /// Empty for the built-in model.
     std::shared_ptr<const Model> model{};
+    /// What to keep. Unless set, what the model was made for, or else the method's own default.
+    std::optional<Signal> signal = std::nullopt;
 };
 
 }  // namespace blanch

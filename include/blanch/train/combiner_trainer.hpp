@@ -3,148 +3,175 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "blanch/core/detail/parallel.hpp"
+#include "blanch/models/builtin_combiner.hpp"
 #include "blanch/simd/sanitize.hpp"
-#include "blanch/train/detail/combiner_stream.hpp"
 #include "blanch/train/detail/network_optimiser.hpp"
+#include "blanch/train/detail/training_batch.hpp"
+#include "blanch/train/training_state.hpp"
 
 namespace blanch {
 
+/// How well weights do on random mixtures. Lower is better.
+struct CombinerScore {
+    double loss = 0;          ///< What training lowers
+    double log_error_db = 0;  ///< Of the noise PSD
+    double residual_db = 0;   ///< The error that the gain leaves, against the mixture's power
+};
+
 struct CombinerTrainerConfig {
-    /// Each step sees 8 s of fresh mixtures.
-    int steps = 40'000;
+    /// Each step sees 25 s of fresh mixtures.
+    int steps = 4'000;
     std::uint64_t seed = 1;
     /// 0 for one on each core. The result does not depend on it.
     int threads = 0;
-    std::function<void()> on_step = {};
+    /// Called after each step, with that step's score. Throw to cancel.
+    std::function<void(const TrainingState&, const CombinerScore&)> on_step = {};
+    Signal signal = Signal::speech;
+    /// Whose network is trained: `standard` or `fast`.
+    Preset preset = Preset::standard;
+    /// Start from random weights. That takes hours to reach the built-in ones.
+    bool from_scratch = false;
+    /// The greatest rate. Unless set, 0.008 from scratch and otherwise 0.001.
+    std::optional<double> learning_rate = std::nullopt;
 
     [[nodiscard]] Problem problem() const {
         return detail::Checks()
             .range("steps", steps, 1, 100'000'000)
             .range("threads", threads, 0, detail::max_threads)
+            .that(preset != Preset::paper, "the paper preset has no combiner to train")
+            .range("learning_rate", learning_rate.value_or(0), 0, 0.1)
             .problem();
     }
 };
 
 struct TrainedCombiner {
     CombinerWeights weights{};
-    /// The mean log error on mixtures with the noise recordings that training left out.
-    double validation_error_db = 0;
+    // On mixtures with the stretches of noise that training left out.
+    CombinerScore before{};
+    CombinerScore after{};
 };
 
-/// Learns the combiner's weights from random mixtures of recordings at 16 kHz, which it keeps in
-/// memory, and of synthetic noises.
+/// Learns a combiner's weights from random mixtures of recordings, which it keeps in memory, and of
+/// synthetic sounds.
+///
+/// Each recording comes at 16 kHz and, if it has more than 8 kHz of band, also at 48 kHz. Those
+/// that are silent or shorter than a second are left out.
 class CombinerTrainer {
 public:
-    static constexpr double sample_rate_hz = detail::synthetic::rate_hz;
+    using Samples = std::span<const float>;
+    static constexpr double sample_rate_hz = detail::synthetic::narrow_framing.sample_rate_hz;
+    static constexpr double wide_rate_hz = detail::synthetic::wide_framing.sample_rate_hz;
 
     explicit CombinerTrainer(CombinerTrainerConfig config = {})
-        : config_(detail::validated(std::move(config))) {}
+        : config_(detail::validated(std::move(config))),
+          shape_(detail::shape_of(detail::network_of(config_.preset))) {}
 
-    /// Recordings that are silent or shorter than a second are left out.
-    void add_speech(std::span<const float> samples) { keep(samples, training_.speech); }
+    /// Voices, which either signal keeps.
+    void add_speech(Samples samples, Samples wide = {}) { keep(samples, wide, library_.speech); }
 
-    /// Every tenth recording, from the third, is kept for validation.
-    void add_noise(std::span<const float> samples) {
-        const bool validates = (training_.noise.size() + held_out_.size()) % 10 == 2;
-        keep(samples, validates ? held_out_ : training_.noise);
+    /// Sounds that come and go: wanted with `Signal::anything`, and noise with `Signal::speech`.
+    void add_events(Samples samples, Samples wide = {}) { keep(samples, wide, library_.events); }
+
+    /// Backgrounds. The last twentieth of each, and a second at least, is kept for validation if
+    /// the recording lasts 5 s.
+    void add_noise(Samples samples, Samples wide = {}) {
+        const std::size_t second = detail::synthetic::samples_in(1);
+        const std::size_t kept = samples.size() < 5 * second
+                                     ? samples.size()
+                                     : samples.size() - (std::max)(samples.size() / 20, second);
+        const std::size_t wide_kept = (std::min)(3 * kept, wide.size());
+        keep(samples.first(kept), wide.first(wide_kept), library_.noise);
+        keep(samples.subspan(kept), wide.subspan(wide_kept), held_out_);
     }
 
-    /// `model` gives the codebooks and bases that the separators use meanwhile.
+    /// `model` gives the codebooks and bases that the separators use meanwhile. Training starts
+    /// from its own combiner if that has the preset's network, and otherwise from the built-in one.
     TrainedCombiner train(const Model& model) {
-        detail::Checks()
-            .that(!training_.speech.empty() && !held_out_.empty(),
-                  "too little data for the combiner: it needs speech and three recordings of "
-                  "noise, each of a second or more")
-            .also(detail::within("model", model.problem()))
-            .enforce();
+        detail::Checks().also(detail::within("model", model.problem())).enforce();
         Random random(config_.seed);
-        training_.synthesise(random);
-        detail::network::Optimiser optimiser(random);
-        Batch batch(training_, model, random, config_.threads);
-        for (int step = 0; step < config_.steps; ++step) {
-            const double done = static_cast<double>(step) / config_.steps;
-            batch.run(optimiser.weights());
-            const double schedule = (std::min)({done * 50 + 0.01, 1.0, (1 - done) / 0.7});
-            optimiser.step(batch.gradient(), static_cast<float>(peak_rate * schedule));
-            if (config_.on_step) config_.on_step();
+        const bool has_own = !model.combiner.is_builtin() &&
+                             model.combiner.network == detail::network_of(config_.preset);
+        std::vector<float> weights =
+            config_.from_scratch ? detail::network::initial_weights(shape_, random)
+            : has_own            ? model.combiner.values
+                                 : builtin_combiner(config_.preset, config_.signal).values;
+        const std::vector<float> zeros(weights.size());
+        return resume(model, {.weights = std::move(weights), .momentum = zeros, .squares = zeros});
+    }
+
+    /// Goes on from a state that `on_step` was given, with fresh mixtures, until `steps` in all.
+    TrainedCombiner resume(const Model& model, TrainingState state) {
+        check(model, state);
+        Random random(config_.seed + 1 + static_cast<std::uint64_t>(state.step));
+        library_.synthesise((std::min)(config_.steps / 4000.0, 1.0), random);
+        const detail::subbands::Lesson lesson{library_, model, shape_, config_.signal};
+        const CombinerScore before = validate(lesson, state.weights);
+        detail::subbands::Batch batch(lesson, random, config_.threads);
+        while (state.step < config_.steps) {
+            const CombinerScore score = score_of(batch.run(state.weights));
+            detail::network::descend(shape_, batch.gradient(), rate_at(state.step), state);
+            ++state.step;
+            if (config_.on_step) config_.on_step(state, score);
         }
-        const std::span weights = detail::as_span(optimiser.weights());
-        return {.weights = {{weights.begin(), weights.end()}},
-                .validation_error_db = validate(optimiser.weights(), model)};
+        const CombinerScore after = validate(lesson, state.weights);
+        return {{std::move(state.weights), detail::network_of(config_.preset)}, before, after};
     }
 
 private:
-    static constexpr double peak_rate = 0.005;
-
-    /// Streams whose gradients make one step. They take turns, since the runs that follow each
-    /// other in one scene are too alike to learn from in a row.
-    class Batch {
-    public:
-        Batch(const detail::synthetic::SoundLibrary& library, const Model& model, Random& random,
-              int threads)
-            : gradients_(detail::network::weight_count, streams_in_step), threads_(threads) {
-            for (Index i = 0; i < turns * streams_in_step; ++i) {
-                streams_.emplace_back(library, model, random.next());
-            }
-        }
-
-        /// Returns the mean log error in decibels.
-        double run(const Vector<float>& weights) {
-            Vector<float> errors_db(streams_in_step);
-            const Index first = runs_++ % turns * streams_in_step;
-            const Index workers = (std::min)(detail::worker_count(threads_), streams_in_step);
-            workspaces_.resize(detail::to_size(workers));
-            detail::parallel_for(workers, threads_, [&](Index worker) {
-                for (Index i = worker; i < streams_in_step; i += workers) {
-                    errors_db[i] = streams_[detail::to_size(first + i)].run(
-                        detail::as_span(weights),
-                        {&gradients_(0, i), detail::network::weight_count},
-                        workspaces_[detail::to_size(worker)]);
-                }
-            });
-            return errors_db.mean();
-        }
-
-        [[nodiscard]] Vector<float> gradient() const { return gradients_.rowwise().mean(); }
-
-    private:
-        static constexpr Index streams_in_step = 16;
-        static constexpr Index turns = 8;
-
-        std::vector<detail::network::TrainingStream> streams_;
-        std::vector<detail::network::TrainingStream::Workspace> workspaces_;
-        Matrix<float> gradients_;
-        Index runs_ = 0;
-        int threads_;
-    };
-
-    static void keep(std::span<const float> samples,
-                     std::vector<detail::synthetic::Recording>& shelf) {
-        detail::synthetic::Recording recording(samples.size());
-        detail::copy_sanitized(samples, recording.data());
-        const bool is_silent = std::ranges::all_of(recording, [](float x) { return x == 0; });
-        if (recording.size() < detail::synthetic::samples_in(1) || is_silent) return;
-        shelf.push_back(detail::synthetic::normalised(std::move(recording)));
+    static void keep(Samples samples, Samples wide, detail::synthetic::Shelf& shelf) {
+        const auto sanitized = [](Samples in) {
+            std::vector<float> out(in.size());
+            detail::copy_sanitized(in, out.data());
+            return out;
+        };
+        shelf.add(sanitized(samples), sanitized(wide));
     }
 
-    double validate(const Vector<float>& weights, const Model& model) {
-        const int runs = std::clamp(config_.steps / 10, 40, 400);
-        std::swap(training_.noise, held_out_);
+    static CombinerScore score_of(const detail::subbands::LossTerms& terms) noexcept {
+        return {terms.total, terms.log_error_db, terms.error_db};
+    }
+
+    void check(const Model& model, const TrainingState& state) const {
+        const bool has_events = config_.signal == Signal::anything && !library_.events.empty();
+        detail::Checks()
+            .that((!library_.speech.empty() || has_events) && !library_.noise.empty(),
+                  "too little data for the combiner: it needs a wanted sound and a noise, each of "
+                  "a second or more")
+            .also(detail::within("model", model.problem()))
+            .also(detail::within("the training state",
+                                 state.problem(detail::network_of(config_.preset))))
+            .enforce();
+    }
+
+    /// Rises, holds, and over the last 70 % falls to zero.
+    [[nodiscard]] float rate_at(int step) const noexcept {
+        const double done = static_cast<double>(step) / config_.steps;
+        const double rise = (step + 1) / (std::min)(100.0, 0.1 * config_.steps);
+        const double peak = config_.learning_rate.value_or(config_.from_scratch ? 0.008 : 0.001);
+        return static_cast<float>(peak * (std::min)({rise, 1.0, (1 - done) / 0.7}));
+    }
+
+    // The same mixtures each time.
+    CombinerScore validate(const detail::subbands::Lesson& lesson, std::span<const float> weights) {
+        const int runs = std::clamp(config_.steps / 40, 2, 80);
+        const bool has_held_out = !held_out_.empty();
+        if (has_held_out) std::swap(library_.noise, held_out_);
         Random random(0);
-        Batch batch(training_, model, random, config_.threads);
-        double total_db = 0;
-        for (int run = 0; run < runs; ++run) total_db += batch.run(weights);
-        std::swap(training_.noise, held_out_);
-        return total_db / runs;
+        detail::subbands::Batch batch(lesson, random, config_.threads);
+        detail::subbands::LossTerms mean;
+        for (int run = 0; run < runs; ++run) mean.add(batch.run(weights), 1.0 / runs);
+        if (has_held_out) std::swap(library_.noise, held_out_);
+        return score_of(mean);
     }
 
     CombinerTrainerConfig config_;
-    detail::synthetic::SoundLibrary training_;
-    std::vector<detail::synthetic::Recording> held_out_;
+    detail::network::Shape shape_;
+    detail::synthetic::SoundLibrary library_;
+    detail::synthetic::Shelf held_out_;
 };
 
 }  // namespace blanch

@@ -1,11 +1,10 @@
 #pragma once
 
-// The combiner and the NMF before it work on 48 bands over a frame's lowest 256 bins (8 kHz): 16
+// The NMF before the combiner works on 48 bands over a frame's lowest 256 bins (8 kHz): 16
 // bands of 2 bins, 16 of 4 and 16 of 10. The bands are the same at every sample rate.
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 
 #include "blanch/simd/aligned.hpp"
 #include "blanch/simd/dispatch.hpp"
@@ -51,17 +50,6 @@ struct alignas(vector_alignment) Floats : std::array<float, Size> {
 /// A value for each band.
 using Values = Floats<count>;
 
-/// A value for each covered bin, in rows that hold one bin from each band of a group. A pack of
-/// bins then lines up with a pack of bands, so pooling and spreading need no shuffles.
-using Bins = Floats<covered_bins>;
-
-/// Calls `visit(slot)` with each place in `Bins` of a band, or of the pack of bands from there.
-template <class Visit>
-BLANCH_INLINE constexpr void for_each_slot(int band, const Visit& visit) noexcept {
-    const int end = first_row(band + group_size);
-    for (int row = first_row(band); row < end; ++row) visit(row * group_size + band % group_size);
-}
-
 /// Runs `[&]<class P>(int band) BLANCH_KERNEL {...}` for each pack of bands.
 template <class Body>
 void for_each_pack(const Body& body) noexcept {
@@ -70,33 +58,19 @@ void for_each_pack(const Body& body) noexcept {
     });
 }
 
-inline constexpr std::array<std::uint8_t, covered_bins> slot_of_bin = [] {
-    std::array<std::uint8_t, covered_bins> slots{};
-    std::size_t bin = 0;
-    for (int band = 0; band < count; ++band) {
-        for_each_slot(band, [&](int slot) { slots[bin++] = static_cast<std::uint8_t>(slot); });
-    }
-    return slots;
-}();
-
-/// A spectrum of 129 bins or more. If it ends early, its mirror image fills the other slots.
-template <Sample T>
-void gather(const Spectrum<T>& spectrum, Bins& out) noexcept {
-    const T* values = spectrum.data();
-    const std::size_t last = to_size(spectrum.size() - 1);
-    BLANCH_UNROLL
-    for (std::size_t k = 0; k < covered_bins; ++k) {
-        out[slot_of_bin[k]] = static_cast<float>(values[k <= last ? k : 2 * last - k]);
-    }
-}
-
-/// The reverse of `gather`. Bins beyond the bands keep their values.
-template <Sample T>
-void scatter(const Bins& bins, Spectrum<T>& spectrum) noexcept {
-    T* values = spectrum.data();
-    const std::size_t end = to_size((std::min<Index>)(spectrum.size(), covered_bins));
-    BLANCH_UNROLL
-    for (std::size_t k = 0; k < end; ++k) values[k] = bins[slot_of_bin[k]];
+/// Each band's mean, of a spectrum of 129 bins or more. Bands beyond its end repeat the last.
+inline void pool(const float* spectrum, int bins, Values& means) noexcept {
+    const auto pool_group = [&]<int Group>() {
+        constexpr int size = width(Group * group_size);
+        for (int band = Group * group_size; band < (Group + 1) * group_size; ++band) {
+            const float* values = spectrum + (std::min)(first_bin(band), bins - size);
+            float total = 0;
+            BLANCH_UNROLL
+            for (int i = 0; i < size; ++i) total += values[i];
+            means[to_size(band)] = total * (1.0F / size);
+        }
+    };
+    unrolled<count / group_size>(pool_group);
 }
 
 /// Each column's mean over each band that its rows reach, scaled to a sum of one.

@@ -56,6 +56,13 @@ public:
         return fields;
     }
 
+    [[nodiscard]] bool is_null() const noexcept { return value_->is_null(); }
+
+    [[nodiscard]] std::string text() const {
+        require(value_->is_string(), "must be a string");
+        return value_->get<std::string>();
+    }
+
     [[nodiscard]] double number() const {
         require(value_->is_number(), "must be a number");
         return value_->get<double>();

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "blanch/core/types.hpp"
 
@@ -50,6 +51,24 @@ inline Matrix<float> expand(const EmbeddedMatrix<std::uint16_t>& embedded) {
     Matrix<float> matrix(embedded.rows, embedded.cols());
     std::ranges::transform(embedded.values, matrix.data(), from_short_float);
     return matrix;
+}
+
+/// A combiner's weights are embedded as multiples of this, in 16 bits.
+inline constexpr float weight_step = 1.0F / 4096;
+inline constexpr int weight_offset = 1 << 15;
+
+/// Each weight is four of the letters `a` to `p`, highest first. Compilers read text far faster
+/// than numbers.
+inline std::vector<float> expand(std::span<const char* const> lines) {
+    std::vector<float> weights;
+    for (const char* line : lines) {
+        for (; *line != 0; line += 4) {
+            int code = 0;
+            for (int i = 0; i < 4; ++i) code = 16 * code + (line[i] - 'a');
+            weights.push_back(static_cast<float>(code - weight_offset) * weight_step);
+        }
+    }
+    return weights;
 }
 
 }  // namespace blanch::detail

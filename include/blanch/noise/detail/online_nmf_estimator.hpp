@@ -17,10 +17,9 @@ template <Sample T>
 class OnlineNmfEstimator : public CombinedEstimator<T, AdaptiveSeparator> {
 public:
     explicit OnlineNmfEstimator(const AdaptiveNmfConfig& config)
-        : Combined(
-              config.sample_rate_hz,
-              {*or_builtin(config.model), Framing::for_rate(config.sample_rate_hz), config.adapt},
-              or_builtin(config.model)),
+        : Base(config.sample_rate_hz,
+               {*or_builtin(config.model), Framing::for_rate(config.sample_rate_hz), config.adapt},
+               or_builtin(config.model), config.combiner()),
           config_(config) {}
 
     bool adapt_to(std::span<const T> pause) {
@@ -41,11 +40,13 @@ public:
     [[nodiscard]] bool needs_pause_ahead() const noexcept { return config_.adapt && config_.pause; }
 
     [[nodiscard]] std::shared_ptr<const Model> adapted_model() const {
-        return with_noise_basis(config_.model, this->separator().adapted_basis());
+        const auto model = with_noise_basis(config_.model, this->separator().adapted_basis());
+        model->signal = this->signal();
+        return model;
     }
 
 private:
-    using Combined = CombinedEstimator<T, AdaptiveSeparator>;
+    using Base = CombinedEstimator<T, AdaptiveSeparator>;
 
     AdaptiveNmfConfig config_;
     bool adapted_ahead_ = false;

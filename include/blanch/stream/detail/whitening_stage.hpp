@@ -26,8 +26,8 @@ public:
     void observe(const FrameAnalyzer<T>& /*frame*/) noexcept {}
 
     void estimate(const NoiseEstimate<T>& noise) noexcept {
-        // The quick PSD describes its own frame; samples yet to come are closer to the steady one.
-        const ArModel& fitted = fitter_.fit(is_immediate() ? noise.steady : noise.quick);
+        // Fitted to each frame's own noise, the filter would ripple and flatten faint events.
+        const ArModel& fitted = fitter_.fit(noise.steady);
         const bool normalise = config_.unit_noise && fitted.variance > 0;
         const double gain = normalise ? 1 / std::sqrt(fitted.variance) : 1;
         for (WhiteningFilter<T>& filter : filters_) filter.fade_to(fitted, gain);

@@ -3,7 +3,6 @@
 #include <array>
 #include <optional>
 #include <span>
-#include <utility>
 #include <variant>
 #include <vector>
 
@@ -11,108 +10,116 @@
 #include "blanch/combiner/detail/combiner.hpp"
 #include "blanch/combiner/parametric_separator.hpp"
 #include "blanch/simd/denormals.hpp"
-#include "blanch/train/detail/combiner_loss.hpp"
 #include "blanch/train/detail/network_gradient.hpp"
 #include "blanch/train/detail/scene.hpp"
 
-namespace blanch::detail::network {
+namespace blanch::detail::subbands {
+
+/// What all streams of a training run share.
+struct Lesson {
+    const synthetic::SoundLibrary& library;
+    const Model& model;  ///< For the separators
+    const network::Shape& shape;
+    Signal signal;
+
+    [[nodiscard]] LossWeights loss_weights() const noexcept {
+        const bool is_speech = signal == Signal::speech;
+        return {.spectrum = is_speech ? 5.0F : 1.0F,
+                .error_db = is_speech ? 0.005F : 0.001F,
+                .noise_db = is_speech ? 0.016F : 0.05F,
+                .in_signal = is_speech ? 0.0F : 1.0F,
+                .quick = 0.004F,
+                .presence = 0.03F,
+                .activity = 0.025F,
+                .hindsight = 0.7F};
+    }
+};
 
 /// A combiner at work on one scene after another, each at a random rate and behind a random
 /// separator. It runs the code that users run, and records it for back-propagation.
 class TrainingStream {
 public:
-    static constexpr int frames_in_run = 32;
+    static constexpr int frames_in_run = 64;
 
     /// Room for one run. Streams on the same thread share one, which keeps it in the cache.
     struct Workspace {
-        std::vector<RecordedFrame> tape = std::vector<RecordedFrame>(frames_in_run);
-        Backpropagation backpropagation;
+        explicit Workspace(const network::Shape& shape) : backpropagation(shape, frames_in_run) {}
+
+        std::vector<RecordedFrame> tape{frames_in_run};
+        network::Backpropagation backpropagation;
     };
 
-    TrainingStream(const synthetic::SoundLibrary& library, const Model& model, std::uint64_t seed)
-        : library_(&library), model_(&model), random_(seed) {}
+    TrainingStream(const Lesson& lesson, std::uint64_t seed) : lesson_(&lesson), random_(seed) {}
 
-    /// Plays the next run of frames, writes the gradient of its loss, and returns its mean log
-    /// error in decibels.
-    float run(std::span<const float> weights, std::span<float> gradient, Workspace& workspace) {
+    /// Plays the next run of frames, and writes the gradient of its loss.
+    LossTerms run(std::span<const float> weights, std::span<const float> transposed_weights,
+                  std::span<float> gradient, Workspace& workspace) {
         const ScopedFlushDenormals no_denormals;
-        if (runs_left_-- == 0) start_scene();
-        for (RecordedFrame& frame : workspace.tape) play(weights, frame);
-
-        float error_db = 0;
-        Backpropagation& backpropagation = workspace.backpropagation;
-        backpropagation.restart();
-        loss_.restart(bin_weights_);
-        for (auto frame = workspace.tape.rbegin(); frame != workspace.tape.rend(); ++frame) {
-            error_db += loss_.step(*frame, backpropagation.output_gradients());
-            backpropagation.step(weights.data(), combiner_->mean_weights(), frame->activations);
+        if (runs_left_ == 0) start_scene();
+        --runs_left_;
+        for (int frame = 0; frame < frames_in_run; ++frame) {
+            play(weights, workspace.tape[to_size(frame)]);
+            workspace.backpropagation.record(frame, combiner_->activations());
         }
-        backpropagation.collect(gradient);
-        return error_db / frames_in_run;
+        Loss loss(lesson_->loss_weights(), workspace.tape, combiner_->bins(),
+                  5e-4F + 0.03F * scene_.noise_share());
+        workspace.backpropagation.run(
+            transposed_weights, [&](int frame, float* rows) { loss.step(frame, rows); }, gradient);
+        return loss.terms();
     }
 
 private:
     void start_scene() {
-        runs_left_ = (200 + random_.below(1200)) / frames_in_run;
-        scene_.start(*library_, random_);
-        constexpr std::array hops{128, 128, 128, 128, 176, 192,
-                                  256, 256, 256, 256, 256};  // 8 to 16 kHz
-        const int hop = hops[random_.below(hops.size())];
-        const Framing framing{.sample_rate_hz = hop / synthetic::framing.hop_s(),
+        runs_left_ =
+            static_cast<int>(synthetic::log_uniform(random_, 3, random_.chance(0.9) ? 14 : 40));
+        constexpr std::array rare_hops{128, 128, 128, 128, 176,
+                                       192, 352, 384, 512, 720};  // 8 to 45 kHz
+        const int hop = random_.chance(0.18)   ? rare_hops[random_.below(rare_hops.size())]
+                        : random_.chance(0.15) ? synthetic::wide_framing.hop_size
+                                               : synthetic::narrow_framing.hop_size;
+        const Framing framing{.sample_rate_hz = hop / synthetic::narrow_framing.hop_s(),
                               .frame_size = 2 * hop,
                               .hop_size = hop};
-        mixture_.resize(framing.bins());
-        background_.resize(framing.bins());
-        combiner_.emplace(framing.bins());
-        is_first_frame_ = true;
+        const double seconds = runs_left_ * frames_in_run * framing.hop_s();
+        scene_.start(
+            synthetic::ScenePlanner(lesson_->library, lesson_->signal, seconds, random_).plan(),
+            hop + 1, random_);
+        combiner_.emplace(lesson_->shape, framing.bins());
+        is_guided_ = random_.chance(0.05);
 
         // Some scenes have no separator, so that one unlike these cannot mislead the network far.
         if (random_.chance(0.1)) {
             separator_.emplace<NoSeparator>();
         } else if (random_.chance(0.5)) {
-            separator_.emplace<ParametricSeparator>(*model_, framing);
+            separator_.emplace<ParametricSeparator>(lesson_->model, framing);
         } else {
-            separator_.emplace<AdaptiveSeparator>(*model_, framing, random_.chance(0.9));
-        }
-
-        bin_weights_.fill(0);
-        const std::size_t bins = to_size((std::min<Index>)(framing.bins(), 256));
-        for (const std::size_t slot : std::span(bands::slot_of_bin).first(bins)) {
-            bin_weights_[slot] = 1 / static_cast<float>(bins);
+            separator_.emplace<AdaptiveSeparator>(lesson_->model, framing, random_.chance(0.9));
         }
     }
 
     void play(std::span<const float> weights, RecordedFrame& record) {
-        scene_.next(mixture_, background_, random_);
-        bands::gather(background_, record.true_power);
-        const float share = std::exchange(is_first_frame_, false) ? 1 : renewal;
-        for (std::size_t slot = 0; slot < true_psd_.size(); ++slot) {
-            true_psd_[slot] = (1 - share) * true_psd_[slot] + share * record.true_power[slot];
-        }
-        record.true_psd = true_psd_;
-
-        const BandFrame& frame = combiner_->observe(mixture_);
-        std::visit([&](auto& separator) { combiner_->decide(separator.separate(frame), weights); },
-                   separator_);
-        record.activations = combiner_->activations();
-        record.bins = combiner_->bin_state();
-        record.band_noise = frame.noise;
-        combiner_->estimate();
+        scene_.next(record.truth, random_);
+        const BandFrame& frame = combiner_->observe(record.truth.mixture.data());
+        const auto keep = [size = to_size(padded<float>(combiner_->bins()))](const Bins& from,
+                                                                             Bins& to) {
+            std::copy_n(from.begin(), size, to.begin());
+        };
+        keep(combiner_->steady_noise(), record.old_noise);
+        const float* guide = is_guided_ ? scene_.mean_noise().data() : nullptr;
+        const BandSplit* split =
+            std::visit([&](auto& separator) { return &separator.separate(frame); }, separator_);
+        record.activity = combiner_->combine(*split, weights, guide).activity;
+        for (const auto factor : Factors<Bins>::members)
+            keep(combiner_->factors().*factor, record.factors.*factor);
     }
 
-    std::variant<NoSeparator, ParametricSeparator, AdaptiveSeparator> separator_;
-    std::optional<Combiner> combiner_;
-    Loss loss_;
-    bands::Bins bin_weights_{};
-    bands::Bins true_psd_{};
-    const synthetic::SoundLibrary* library_;
-    const Model* model_;
-    Random random_;
     synthetic::Scene scene_;
-    Spectrum<float> mixture_;
-    Spectrum<float> background_;
+    std::optional<Combiner> combiner_;
+    std::variant<NoSeparator, ParametricSeparator, AdaptiveSeparator> separator_;
+    const Lesson* lesson_;
+    Random random_;
     int runs_left_ = 0;
-    bool is_first_frame_ = true;
+    bool is_guided_ = false;
 };
 
-}  // namespace blanch::detail::network
+}  // namespace blanch::detail::subbands

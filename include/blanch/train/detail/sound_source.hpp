@@ -4,146 +4,204 @@
 #include <cmath>
 #include <complex>
 #include <span>
-#include <vector>
 
-#include "blanch/combiner/detail/bands.hpp"
-#include "blanch/spectral/frame_analyzer.hpp"
-#include "blanch/train/detail/synthetic_noise.hpp"
+#include "blanch/train/detail/recording.hpp"
 
 namespace blanch::detail::synthetic {
 
-inline constexpr Framing framing{.sample_rate_hz = rate_hz, .frame_size = 512, .hop_size = 256};
-inline constexpr Index bins = 257;
+using subbands::Bins;
 
 /// A DFT with its parts apart, which suits arithmetic on whole frames.
 struct SplitDft {
-    using Part = Eigen::Array<float, bins, 1>;
-    Part real = Part::Zero();
-    Part imaginary = Part::Zero();
+    Bins real{};
+    Bins imaginary{};
 };
 
 /// A random smooth frequency response in amplitude, near one at 500 Hz. `strength` is one for the
 /// spread among microphones and voices, and more for the spread among noises.
-inline SplitDft::Part random_colour(double strength, Random& random) {
-    const SplitDft::Part octaves =
-        (SplitDft::Part::LinSpaced(0.5F, bins - 0.5F) / 16).log() / std::numbers::ln2_v<float>;
+inline Spectrum<float> random_colour(double strength, int bins, Random& random) {
     const auto draw = [&](double low, double high) {
         return static_cast<float>(random.uniform(low, high));
     };
-    SplitDft::Part decibels = draw(-2.2 * strength, 1.6 * strength) * octaves;
+    const Spectrum<float> octaves =
+        (Spectrum<float>::LinSpaced(bins, 0.5F, static_cast<float>(bins) - 0.5F) / 16).log() /
+        std::numbers::ln2_v<float>;
+    Spectrum<float> decibels = draw(-2.2 * strength, 1.6 * strength) * octaves;
     for (int bump = 0; bump < 4; ++bump) {
-        const float centre = draw(-3, 4);
+        const float centre = draw(-3, 5);
         const float width = draw(0.2, 1.5);
-        decibels +=
-            draw(-4 * strength, 4 * strength) * (-((octaves - centre) / width).square()).exp();
+        decibels += draw(-4 * strength, 4 * strength) *
+                    (-((octaves - centre) / width).square().cwiseMin(30.0F)).exp();
     }
-    if (random.chance(0.3)) {
+    if (random.chance(0.25 * (std::min)(strength, 1.0))) {
         const float corner = draw(-3, -0.7);
         decibels -= draw(6, 18) * (corner - octaves).cwiseMax(0.0F);
     }
-    if (random.chance(0.1 * strength)) {
-        const float corner = draw(4 - strength, 4);
-        decibels -= (draw(10, 80) * (octaves - corner).cwiseMax(0.0F)).cwiseMin(50.0F);
+    if (random.chance(0.08 * strength)) {
+        const float corner = draw(4 - strength, bins > narrow_bins ? 5.4 : 4);
+        decibels -= (draw(10, 150) * (octaves - corner).cwiseMax(0.0F)).cwiseMin(50.0F);
     }
     return (decibels * (std::numbers::ln10_v<float> / 20)).exp();
 }
 
-/// Plays recordings frame by frame, at a chosen speed, through a colour and a room.
+/// Plays a recording round and round, frame by frame, at a chosen speed, through a colour and a
+/// room. Its mean power over the bins below 8 kHz is one.
 class SoundSource {
 public:
     struct Setting {
-        std::span<const Recording> playlist{};  ///< Played in random order
+        const Recording* recording = nullptr;
         double speed = 1;
-        double longest_pause_s = 0;  ///< Between recordings
+        double colour_strength = 0;
         double reverberation_time_s = 0;
         double reverberation_db = 0;  ///< Against the direct sound
+        /// Lowers the recording's own background, which is no part of a wanted event.
+        bool is_cleaned = false;
     };
 
-    void start(const Setting& setting, const SplitDft::Part& colour, Random& random) {
+    void start(const Setting& setting, int bins, Random& random) {
         setting_ = setting;
-        colour_ = colour;
-        recording_ = &setting.playlist[random.below(setting.playlist.size())];
-        position_ = random.uniform(0, static_cast<double>(recording_->size()));
-        read(frame_, random);
-
-        // A room, cheaply: each bin rings on with a turn of phase of its own.
-        tail_ = {};
-        if (setting.reverberation_time_s == 0) return;
-        const double decay = amplitude_of(-60 * framing.hop_s() / setting.reverberation_time_s);
-        const double level = amplitude_of(setting.reverberation_db);
-        send_ = static_cast<float>(level * std::sqrt(1 - decay * decay) / decay);
-        colour_ /= static_cast<float>(std::hypot(1.0, level));
-        for (Index k = 0; k < bins; ++k) {
-            const auto pole = std::polar(decay, 2 * std::numbers::pi * random.uniform());
-            poles_.real[k] = static_cast<float>(pole.real());
-            poles_.imaginary[k] = static_cast<float>(pole.imag());
-        }
+        bins_ = bins;
+        is_wide_ = bins > narrow_bins && !setting.recording->wide.samples.empty();
+        take_ = is_wide_ ? &setting.recording->wide : &setting.recording->narrow;
+        position_ = std::floor(random.uniform(0, static_cast<double>(take_->samples.size())));
+        read(std::span(frame_).first(to_size(framing().frame_size)));
+        set_colour(random);
+        set_room(random);
     }
 
-    /// Silence until `seconds` from now, and then the start of a recording.
-    void wait(double seconds) {
-        position_ = -seconds * rate_hz * setting_.speed;
-        std::ranges::fill(frame_, 0.0F);
+    /// Each bin's long-term power.
+    [[nodiscard]] const Spectrum<float>& mean_power() const noexcept { return mean_power_; }
+
+    /// Multiplies each bin from now on.
+    void tint(const Spectrum<float>& amplitudes) noexcept {
+        for (int bin = 0; bin < bins_; ++bin) colour_[to_size(bin)] *= amplitudes[bin];
     }
 
     /// Adds the next frame, times `gain`, to `mixture`.
-    void add_frame(float gain, SplitDft& mixture, Random& random) {
-        std::copy(frame_.begin() + framing.hop_size, frame_.end(), frame_.begin());
-        read(std::span(frame_).subspan(framing.hop_size), random);
-        analyzer_.analyze(frame_);
-        const auto* parts = reinterpret_cast<const float*>(analyzer_.dft().data());
-        const bool rings = setting_.reverberation_time_s > 0;
-        for_each_pack<float>(bins, [&, gain, parts]<class P>(Index k) BLANCH_KERNEL {
-            const auto at = [k](const SplitDft::Part& part)
-                                BLANCH_KERNEL { return P::load(part.data() + k); };
-            const P low = P::load(parts + 2 * k);
-            const P high = P::load(parts + 2 * k + P::lanes);
-            const P real = gain * at(colour_) * shuffle<strided<0, 2>, P::lanes>(low, high);
-            const P imaginary = gain * at(colour_) * shuffle<strided<1, 2>, P::lanes>(low, high);
-            (at(mixture.real) + real + at(tail_.real)).store(mixture.real.data() + k);
-            (at(mixture.imaginary) + imaginary + at(tail_.imaginary))
-                .store(mixture.imaginary.data() + k);
-            if (!rings) return;
-            const P x = at(tail_.real) + send_ * real;
-            const P y = at(tail_.imaginary) + send_ * imaginary;
-            (x * at(poles_.real) - y * at(poles_.imaginary)).store(tail_.real.data() + k);
-            (x * at(poles_.imaginary) + y * at(poles_.real)).store(tail_.imaginary.data() + k);
+    void add_frame(float gain, SplitDft& mixture) noexcept {
+        const std::size_t hop = to_size(framing().hop_size);
+        std::copy_n(&frame_[hop], hop, frame_.begin());
+        read(std::span(frame_).subspan(hop, hop));
+        FrameAnalyzer<float>& analyzer = is_wide_ ? wide_analyzer_ : narrow_analyzer_;
+        analyzer.analyze(frame_);
+        std::ranges::copy(analyzer.dft(), dft_.begin());
+        for (int bin = own_bins(); bin < bins_; ++bin)
+            dft_[to_size(bin)] = dft_[to_size(copied_bin(bin))];
+        vectorised<float>([&, gain]<class P>() BLANCH_KERNEL {
+            for (int bin = 0; bin < bins_; bin += P::lanes)
+                this->template add_bins<P>(bin, gain, mixture);
         });
     }
 
 private:
-    // Linear interpolation aliases a little, which is only one more variation.
-    void read(std::span<float> out, Random& random) {
-        const double speed = setting_.speed;
-        const double advance = speed * static_cast<double>(out.size());
-        while (position_ + advance + 2 >= static_cast<double>(recording_->size())) {
-            recording_ = &setting_.playlist[random.below(setting_.playlist.size())];
-            position_ = -rate_hz * setting_.longest_pause_s * random.uniform() * random.uniform();
-        }
-        if (position_ < 0) {
-            std::ranges::fill(out, 0.0F);
-        } else {
-            const float* samples = recording_->data() + static_cast<Index>(position_);
-            const auto start = static_cast<float>(position_ - std::floor(position_));
-            for (int i = 0; i < std::ssize(out); ++i) {
-                const float at = start + static_cast<float>(i) * static_cast<float>(speed);
-                const auto whole = static_cast<int>(at);
-                const float fraction = at - static_cast<float>(whole);
-                out[to_size(i)] = samples[whole] + fraction * (samples[whole + 1] - samples[whole]);
-            }
-        }
-        position_ = speed == 1 ? std::floor(position_ + advance) : position_ + advance;
+    [[nodiscard]] const Framing& framing() const noexcept {
+        return is_wide_ ? wide_framing : narrow_framing;
     }
 
-    Setting setting_;
-    const Recording* recording_ = nullptr;
-    double position_ = 0;  // Negative during a pause
-    std::vector<float> frame_ = std::vector<float>(framing.frame_size);
-    FrameAnalyzer<float> analyzer_{framing};
-    SplitDft::Part colour_;
+    // Full-band recordings are scarce, so the others get a top that is copied from 4 to 7 kHz.
+    [[nodiscard]] int own_bins() const noexcept {
+        return is_wide_ || bins_ <= narrow_bins ? bins_ : 232;
+    }
+    [[nodiscard]] int copied_bin(int bin) const noexcept {
+        return bin < own_bins() ? bin : 136 + (bin - own_bins()) % 96;
+    }
+
+    void set_colour(Random& random) {
+        Spectrum<float> colour = random_colour(setting_.colour_strength, bins_, random);
+        const double top_fall_db =
+            random.chance(0.8) ? random.uniform(0.02, 0.12) : 3;  // In each bin
+        mean_power_.resize(bins_);
+        for (int bin = 0; bin < bins_; ++bin) {
+            if (bin >= own_bins()) {
+                colour[bin] *= static_cast<float>(
+                    amplitude_of((std::max)(top_fall_db * (own_bins() - bin), -100.0)));
+            }
+            const auto source =
+                (std::min)(static_cast<Index>(copied_bin(bin) / setting_.speed + 0.5),
+                           take_->mean_power.size() - 1);
+            mean_power_[bin] = take_->mean_power[source] * colour[bin] * colour[bin];
+            quiet_power_[to_size(bin)] = setting_.is_cleaned ? 5 * take_->quiet_power[source] : 0;
+        }
+        const float power = mean_power_.head((std::min)(bins_, narrow_bins)).mean() *
+                            static_cast<float>(1 / setting_.speed);
+        mean_power_ /= power * static_cast<float>(setting_.speed);
+        colour_.fill(0);
+        Spectrum<float>::Map(colour_.data(), bins_) = colour / std::sqrt(power);
+    }
+
+    // A room, cheaply: each bin rings on with a turn of phase of its own.
+    void set_room(Random& random) noexcept {
+        tail_ = {};
+        if (setting_.reverberation_time_s == 0) return;
+        const double decay = amplitude_of(-60 * framing().hop_s() / setting_.reverberation_time_s);
+        const double level = amplitude_of(setting_.reverberation_db);
+        send_ = static_cast<float>(level * std::sqrt(1 - decay * decay) / decay);
+        for (std::size_t bin = 0; bin < to_size(bins_); ++bin) {
+            const auto pole =
+                std::polar(static_cast<float>(decay), static_cast<float>(turn * random.uniform()));
+            poles_.real[bin] = pole.real();
+            poles_.imaginary[bin] = pole.imag();
+            colour_[bin] /= static_cast<float>(std::sqrt(1 + level * level));
+        }
+    }
+
+    template <class P>
+    BLANCH_INLINE void add_bins(int bin, float gain, SplitDft& mixture) noexcept {
+        const auto* parts = reinterpret_cast<const float*>(&dft_[to_size(bin)]);
+        const P low = P::load(parts);
+        const P high = P::load(parts + P::lanes);
+        P real = shuffle<strided<0, 2>, P::lanes>(low, high);
+        P imaginary = shuffle<strided<1, 2>, P::lanes>(low, high);
+        const P power = real * real + imaginary * imaginary + 1e-20F;
+        const P scale = gain * colour_.load<P>(bin) * (power / (power + quiet_power_.load<P>(bin)));
+        real = scale * real;
+        imaginary = scale * imaginary;
+        mixture.real.store(bin, mixture.real.load<P>(bin) + real + tail_.real.load<P>(bin));
+        mixture.imaginary.store(
+            bin, mixture.imaginary.load<P>(bin) + imaginary + tail_.imaginary.load<P>(bin));
+        if (setting_.reverberation_time_s == 0) return;
+        const P x = tail_.real.load<P>(bin) + send_ * real;
+        const P y = tail_.imaginary.load<P>(bin) + send_ * imaginary;
+        tail_.real.store(bin, x * poles_.real.load<P>(bin) - y * poles_.imaginary.load<P>(bin));
+        tail_.imaginary.store(bin,
+                              x * poles_.imaginary.load<P>(bin) + y * poles_.real.load<P>(bin));
+    }
+
+    // Cubic interpolation aliases a little, which is only one more variation.
+    void read(std::span<float> out) noexcept {
+        const double advance = setting_.speed * static_cast<double>(out.size());
+        if (position_ + advance + 4 >= static_cast<double>(take_->samples.size())) position_ = 0;
+        const float* samples = take_->samples.data() + static_cast<Index>(position_);
+        const auto start = static_cast<float>(position_ - std::floor(position_));
+        const auto speed = static_cast<float>(setting_.speed);
+        position_ += advance;
+        if (setting_.speed == 1)
+            return static_cast<void>(std::copy_n(samples, out.size(), out.begin()));
+        for (int i = 0; i < std::ssize(out); ++i) {
+            const float at = start + static_cast<float>(i) * speed;
+            const auto whole = static_cast<int>(at);
+            const float* x = samples + whole;
+            const float t = at - static_cast<float>(whole);
+            const float bend = (1 - t) * (x[0] + x[2] - 2 * x[1]) + t * (x[1] + x[3] - 2 * x[2]);
+            out[to_size(i)] = x[1] + t * (x[2] - x[1] - 0.5F * (1 - t) * bend);
+        }
+    }
+
+    Bins colour_{};
+    Bins quiet_power_{};
     SplitDft poles_;
     SplitDft tail_;
+    Setting setting_;
+    const Take* take_ = nullptr;
+    double position_ = 0;
+    Samples frame_ = Samples(wide_framing.frame_size);
+    std::array<std::complex<float>, Bins().size()> dft_{};
+    FrameAnalyzer<float> narrow_analyzer_{narrow_framing};
+    FrameAnalyzer<float> wide_analyzer_{wide_framing};
+    Spectrum<float> mean_power_;
     float send_ = 0;
+    int bins_ = 0;
+    bool is_wide_ = false;
 };
 
 }  // namespace blanch::detail::synthetic
