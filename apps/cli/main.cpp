@@ -89,10 +89,23 @@ void add_preset_and_model(CLI::App& command, Preset& preset, std::string& model_
     command
         .add_option_function<std::string>(
             "--preset", [&preset](const std::string& name) { preset = preset_named(name).value(); },
-            "The best form that we know (default, or standard), or the method as published")
+            "The best form that we know (default, or standard), a faster one, or the published one")
         ->check(CLI::IsMember(names));
     command.add_option("--model", model_path, "A model from `blanch train`; default: built in")
         ->type_name("FILE");
+}
+
+void add_signal(CLI::App& command, std::optional<Signal>& signal, const std::string& fallback) {
+    command
+        .add_option_function<std::string>(
+            "--signal", [&signal](const std::string& name) { signal = signal_named(name); },
+            "What to keep: a voice, or any event; default: " + fallback)
+        ->check(CLI::IsMember({"speech", "anything"}));
+}
+
+void add_signal(CLI::App& command, MethodOptions& method) {
+    add_signal(command, method.signal,
+               "the model's, or else " + std::string(name_of(method.usual_signal)));
 }
 
 void add_method(CLI::App& command, MethodOptions& method,
@@ -135,6 +148,7 @@ void add_whiten(CLI::App& app) {
     auto [command, options] = add_command(app, "whiten", "Make the noise white", run_whiten);
     add_audio_files(command, options.files, options.bits);
     add_method(command, options.method);
+    add_signal(command, options.method);
     add_order(command, options.order);
     command
         .add_option("--noise-dbfs", options.noise_dbfs,
@@ -149,6 +163,7 @@ void add_noise(CLI::App& app) {
         add_command(app, "noise", "Estimate the noise spectrum of each frame", run_noise);
     add_files(command, options.files, "The spectra, as .csv or .npy");
     add_method(command, options.method);
+    add_signal(command, options.method);
     command
         .add_option_function<std::string>(
             "--pause",
@@ -187,6 +202,7 @@ void add_enhance(CLI::App& app) {
     auto [command, options] = add_command(app, "enhance", "Remove the noise", run_enhance);
     add_audio_files(command, options.files, options.bits);
     add_method(command, options.method);
+    add_signal(command, options.method);
     command.add_option("--max-attenuation-db", options.max_attenuation_db, "Limit the suppression")
         ->check(between(0, 100));
     add_conventional(command, options.conventional);
@@ -216,6 +232,7 @@ void add_evaluate(CLI::App& app) {
     command.add_option("--method", options.methods, "The methods to compare; default: by task")
         ->check(CLI::IsMember(estimators_and({"none", "oracle"})));
     add_preset_and_model(command, options.preset, options.model_path);
+    add_signal(command, options.signal, "that of the task's subcommand");
     add_order(command, options.order);
     add_conventional(command, options.conventional);
     command.add_option("--csv", options.csv, "Also write each mixture's scores")->type_name("FILE");

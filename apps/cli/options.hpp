@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "blanch/core/preset.hpp"
+#include "blanch/core/signal.hpp"
 
 namespace blanch::cli {
 
@@ -16,6 +17,8 @@ struct MethodOptions {
     std::string name{};
     Preset preset = Preset::standard;
     std::string model_path{};  ///< Empty for the built-in model.
+    std::optional<Signal> signal{};
+    Signal usual_signal = Signal::speech;  ///< The subcommand's default, after the model's.
 };
 
 /// Common to the subcommands that turn one recording into one result.
@@ -32,7 +35,7 @@ struct TimeSpan {
 
 struct WhitenOptions {
     FileOptions files{};
-    MethodOptions method{.name = "parnmf"};
+    MethodOptions method{.name = "parnmf", .usual_signal = Signal::anything};
     std::optional<int> bits{};
     std::optional<int> order{};
     std::optional<double> noise_dbfs{};
@@ -81,6 +84,7 @@ struct EvaluateOptions {
     std::vector<std::string> methods{};
     Preset preset = Preset::standard;
     std::string model_path{};
+    std::optional<Signal> signal{};
     std::optional<int> order{};
     bool conventional = false;
     std::string csv{};

@@ -12,8 +12,8 @@
 namespace {
 
 auto make_whitener(double rate_hz) {
-    return blanch::Whitener(
-        blanch::make_estimator<float>({.method = blanch::Method::parnmf}, rate_hz));
+    return blanch::Whitener(blanch::make_estimator<float>(
+        {.method = blanch::Method::parnmf, .usual_signal = blanch::Signal::anything}, rate_hz));
 }
 
 auto make_denoiser(double rate_hz) {

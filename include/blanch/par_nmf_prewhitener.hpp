@@ -20,11 +20,15 @@ struct ParNmfPrewhitenerConfig {
     int channels = 1;
     bool zero_latency = false;
     bool unit_noise = false;
+    /// What to keep. Unless set, what the model was made for, or else anything.
     std::optional<Signal> signal = std::nullopt;
 
     [[nodiscard]] ParNmfConfig estimator() const {
-        return {
-            .sample_rate_hz = sample_rate_hz, .preset = preset, .model = model, .signal = signal};
+        const CombinerChoice choice{preset, signal, Signal::anything};
+        return {.sample_rate_hz = sample_rate_hz,
+                .preset = preset,
+                .model = model,
+                .signal = choice.settled_signal(model.get())};
     }
 
     [[nodiscard]] WhitenerConfig whitener() const noexcept {
@@ -46,7 +50,8 @@ struct ParNmfPrewhitenerConfig {
 ///
 /// 1. `Stft` gives the periodogram.
 /// 2. `ParNmfEstimator` explains it as a mix of speech and noise envelopes, and from that split
-///    estimates the noise PSD: by the learned combiner, or in the paper preset by eq. (4).
+///    estimates the noise PSD: by the learned combiner for the `signal` to keep, or in the paper
+///    preset by eq. (4).
 /// 3. `ArFitter` fits an autoregressive model to that PSD.
 /// 4. `WhiteningFilter` applies the model's A(z).
 ///

@@ -10,6 +10,7 @@ void run_enhance(const EnhanceOptions& options) {
     AudioReader input(files.input);
     require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
     const MethodChoice method = MethodChoice::from(options.method);
+    require_signal_to_enhance(method);
     const EnhancementSettings settings{.preset = options.method.preset,
                                        .conventional = options.conventional,
                                        .max_attenuation_db = options.max_attenuation_db};

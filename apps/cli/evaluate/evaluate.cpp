@@ -94,9 +94,12 @@ void run_evaluate(const EvaluateOptions& options) {
     const Task task = task_for(options);
     const std::vector<std::string> methods = chosen(options.methods, task.methods);
     const int rate_hz = options.rate_hz.value_or(task.rate_hz);
-    require_use_of_model(options.model_path, methods);
     require_usable_order(options.order, rate_hz);
-    const MethodSettings settings{.preset = options.preset, .model = model_at(options.model_path)};
+    const MethodSettings settings = settings_for({.preset = options.preset,
+                                                  .model_path = options.model_path,
+                                                  .signal = options.signal,
+                                                  .usual_signal = task.signal},
+                                                 methods);
     const std::vector<std::string> clips = list_recordings(options.speech);
 
     const std::vector<std::string> all_noises = list_recordings(options.noise);

@@ -109,6 +109,7 @@ Task whiten_task(const EvaluateOptions& options) {
             .rate_hz = 8000,
             .snrs_db = {-5, 0, 5, 10},
             .methods = {"none", "minstat", "imcra", "mmse", "parnmf", "oracle"},
+            .signal = Signal::anything,
             .score = [&options](const Mixture& mixture, const MethodChoice& method) {
                 return score_method(mixture, method, options.order);
             }};

@@ -29,6 +29,7 @@ struct Task {
     int rate_hz;
     std::vector<double> snrs_db;
     std::vector<std::string> methods;
+    Signal signal = Signal::speech;
 
     /// Runs one method, which may be `none` or `oracle`, on one mixture. Called from many threads.
     std::function<Scores(const Mixture&, const MethodChoice&)> score;

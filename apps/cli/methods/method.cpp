@@ -35,8 +35,20 @@ void require_ability(bool MethodTraits::*ability, const std::vector<std::string>
     throw UsageError(options + " --method " + able);
 }
 
-void require_use_of_model(const std::string& model_path, const std::vector<std::string>& names) {
-    if (!model_path.empty()) require_ability(&MethodTraits::uses_model, names, "--model needs");
+MethodSettings settings_for(const MethodOptions& options, const std::vector<std::string>& names) {
+    constexpr auto has_model = &MethodTraits::uses_model;
+    if (!options.model_path.empty()) require_ability(has_model, names, "--model needs");
+    if (options.signal) require_ability(has_model, names, "--signal needs");
+    if (options.preset == Preset::fast) require_ability(has_model, names, "--preset fast needs");
+    if (options.signal && options.preset == Preset::paper) {
+        throw UsageError("--signal does not apply to --preset paper, which runs as published");
+    }
+    MethodSettings settings{.preset = options.preset,
+                            .model = model_at(options.model_path),
+                            .signal = options.signal,
+                            .usual_signal = options.usual_signal};
+    if (const Problem problem = problem_of(settings)) fail(options.model_path + ": " + *problem);
+    return settings;
 }
 
 void require_usable_order(std::optional<int> order, int sample_rate_hz) {
@@ -52,17 +64,31 @@ MethodChoice MethodChoice::named(const std::string& name, MethodSettings setting
     const std::optional<Method> method = method_named(name);
     if (!method) fail("--method " + name + " is not a noise estimator");
     settings.method = *method;
+    if (!traits_of(*method).uses_model) {
+        settings.signal.reset();
+        if (settings.preset == Preset::fast) settings.preset = Preset::standard;
+    }
     return {NoiseSource::method, std::move(settings)};
 }
 
 MethodChoice MethodChoice::from(const MethodOptions& options) {
-    require_use_of_model(options.model_path, {options.name});
-    return named(options.name, {.preset = options.preset, .model = model_at(options.model_path)});
+    return named(options.name, settings_for(options, {options.name}));
+}
+
+std::optional<Signal> MethodChoice::signal() const noexcept {
+    return source == NoiseSource::method ? signal_of(settings) : std::nullopt;
 }
 
 Estimator MethodChoice::estimator(double sample_rate_hz) const {
     if (source != NoiseSource::method) fail("--method none and oracle are not noise estimators");
     return make_estimator<float>(settings, sample_rate_hz);
+}
+
+void require_signal_to_enhance(const MethodChoice& method) {
+    if (method.signal() != Signal::anything) return;
+    const std::string cause =
+        method.settings.signal ? "--signal anything" : "a --model made for the signal anything";
+    throw UsageError("enhancing with " + cause + " needs a sample of the noise");
 }
 
 }  // namespace blanch::cli

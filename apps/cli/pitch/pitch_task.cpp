@@ -9,6 +9,7 @@
 #include "blanch/metrics/pitch_errors.hpp"
 #include "blanch/noise/oracle_estimator.hpp"
 #include "blanch/runtime/make_pitch_tracker.hpp"
+#include "support/messages.hpp"
 #include "support/parallel.hpp"
 #include "support/recordings.hpp"
 
@@ -64,6 +65,7 @@ Scores pitch_scores(std::span<const PitchFrame> track, const ReferenceTrack& ref
 }
 
 Task pitch_task(const EvaluateOptions& options) {
+    if (options.signal) throw UsageError("--signal does not apply to `evaluate pitch`");
     const auto references = std::make_shared<std::vector<ReferenceTrack>>();
     const auto speech = [references](const std::vector<std::string>& clips, std::size_t count,
                                      int rate_hz) {

@@ -19,6 +19,12 @@ struct CombinerChoice {
         return signal.value_or(model.signal.value_or(unstated));
     }
 
+    /// For a configuration whose own default is another. Null stands for the built-in model.
+    [[nodiscard]] std::optional<Signal> settled_signal(const Model* model) const noexcept {
+        if (preset == Preset::paper) return signal;
+        return model != nullptr ? signal_for(*model) : signal.value_or(usual_signal);
+    }
+
     /// They live as long as the model.
     [[nodiscard]] const CombinerWeights& weights_for(const Model& model) const {
         return model.combiner.is_builtin() ? builtin_combiner(preset, signal_for(model))

@@ -16,11 +16,11 @@ struct ParNmfConfig {
     Preset preset = Preset::standard;
     /// Empty for the built-in model.
     std::shared_ptr<const Model> model{};
-    /// What to keep. Unless set, what the model was made for, or else anything.
+    /// What to keep. Unless set, what the model was made for, or else speech.
     std::optional<Signal> signal = std::nullopt;
 
     [[nodiscard]] CombinerChoice combiner() const noexcept {
-        return {.preset = preset, .signal = signal, .usual_signal = Signal::anything};
+        return {.preset = preset, .signal = signal, .usual_signal = Signal::speech};
     }
 
     [[nodiscard]] Problem problem() const {

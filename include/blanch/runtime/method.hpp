@@ -20,8 +20,8 @@ enum class Method { parnmf, adaptive_nmf, fixed_nmf, mmse, minstat, imcra };
 struct MethodTraits {
     Method method;
     std::string_view name;
-    bool uses_model = false;
-    bool adapts = false;  ///< It learns from `adapt_to`, and can save what it has learnt.
+    bool uses_model = false;  ///< It also has the choice of signal, and the fast preset.
+    bool adapts = false;      ///< It learns from `adapt_to`, and can save what it has learnt.
 };
 
 /// In the order of `Method`.
@@ -52,8 +52,10 @@ struct MethodSettings {
     Preset preset = Preset::standard;
     /// Empty for the built-in model.
     std::shared_ptr<const Model> model{};
-    /// What to keep. Unless set, what the model was made for, or else the method's own default.
+    /// What to keep. Unless set, what the model was made for, or else `usual_signal`.
     std::optional<Signal> signal = std::nullopt;
+    /// What suits the estimator's use: `Signal::anything` for a whitener. No method refuses it.
+    Signal usual_signal = Signal::speech;
 };
 
 }  // namespace blanch
