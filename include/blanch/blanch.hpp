@@ -61,6 +61,7 @@
 #include "blanch/pitch/pitch_config.hpp"
 #include "blanch/pitch/pitch_tracker.hpp"
 #include "blanch/pitch/pitch_whitener.hpp"
+#include "blanch/runtime/any_enhancer.hpp"
 #include "blanch/runtime/any_processor.hpp"
 #include "blanch/runtime/make_enhancer.hpp"
 #include "blanch/runtime/make_estimator.hpp"

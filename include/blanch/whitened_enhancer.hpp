@@ -16,7 +16,12 @@ class WhitenedEnhancer
     : public HopProcessor<Estimator, detail::WhitenedSuppressor<typename Estimator::Scalar>> {
 public:
     explicit WhitenedEnhancer(Estimator estimator, const WhitenedEnhancerConfig& config = {})
-        : WhitenedEnhancer::HopProcessor(std::move(estimator), config) {}
+        : WhitenedEnhancer::HopProcessor(std::move(estimator), config, config.channels) {}
+
+    /// As for `Enhancer`.
+    void set_max_attenuation_db(double attenuation_db) noexcept {
+        this->stage().set_max_attenuation_db(attenuation_db);
+    }
 };
 
 }  // namespace blanch

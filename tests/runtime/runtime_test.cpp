@@ -82,7 +82,7 @@ TEST(Runtime, AUsersEstimatorFitsAndACopyHasItsOwnState) {
 TEST(Runtime, TheEnhancerFollowsItsSettings) {
     const AnyEstimator estimator = make_estimator<float>({Method::adaptive_nmf}, 8000);
     Enhancer direct(AdaptiveNmfNoiseEstimator<float>({8000}), {.max_attenuation_db = 9});
-    AnyProcessor made = make_enhancer(estimator, {.max_attenuation_db = 9});
+    AnyEnhancer made = make_enhancer(estimator, {.max_attenuation_db = 9});
     EXPECT_EQ(run_aligned(made, short_talk()), run_aligned(direct, short_talk()));
     EXPECT_GT(make_enhancer(estimator, {.preset = Preset::paper}).latency(), made.latency());
     EXPECT_EQ(make_enhancer(estimator, {.preset = Preset::paper, .conventional = true}).latency(),

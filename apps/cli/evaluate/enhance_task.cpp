@@ -16,7 +16,7 @@ Task enhance_task(const EvaluateOptions& options) {
         const double before = snr_of(mixture.noisy);
         if (method.source == NoiseSource::none) return {0.0, before};
         require_signal_to_enhance(method);
-        AnyProcessor<float> enhancer = make_enhancer(mixture.estimator(method), enhancement);
+        AnyEnhancer<float> enhancer = make_enhancer(mixture.estimator(method), enhancement);
         const double after = snr_of(run_aligned(enhancer, mixture.noisy));
         return {after - before, after};
     };

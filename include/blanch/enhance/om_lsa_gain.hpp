@@ -57,6 +57,12 @@ public:
         knows_noise_ = true;
     }
 
+    /// From 0 to 100, for the frames to come.
+    void set_max_attenuation_db(double attenuation_db) noexcept {
+        config_.max_attenuation_db = attenuation_db;
+        absent_gain_ = detail::gain_of_attenuation<T>(attenuation_db);
+    }
+
     /// What the last `update` returned.
     [[nodiscard]] const Spectrum<T>& gains() const noexcept { return gains_; }
 

@@ -3,10 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "blanch/enhancer.hpp"
-#include "blanch/noise/any_estimator.hpp"
-#include "blanch/runtime/any_processor.hpp"
-#include "blanch/whitened_enhancer.hpp"
+#include "blanch/runtime/any_enhancer.hpp"
 
 namespace blanch {
 
@@ -19,18 +16,23 @@ struct EnhancementSettings {
     std::optional<double> max_attenuation_db = std::nullopt;
     /// Of `WhitenedEnhancer`'s filter.
     std::optional<int> order = std::nullopt;
+    /// All get one gain.
+    int channels = 1;
 };
 
 template <Sample T>
-AnyProcessor<T> make_enhancer(AnyEstimator<T> estimator, const EnhancementSettings& settings = {}) {
+AnyEnhancer<T> make_enhancer(AnyEstimator<T> estimator, const EnhancementSettings& settings = {}) {
     if (settings.preset == Preset::paper && !settings.conventional) {
-        return AnyProcessor(WhitenedEnhancer(
-            std::move(estimator),
-            {.max_attenuation_db = settings.max_attenuation_db, .order = settings.order}));
+        return AnyEnhancer<T>(WhitenedEnhancer(std::move(estimator),
+                                               {.max_attenuation_db = settings.max_attenuation_db,
+                                                .order = settings.order,
+                                                .channels = settings.channels}));
     }
     const GainRule gain = settings.conventional ? GainRule::om_lsa : GainRule::standard;
-    return AnyProcessor(Enhancer(
-        std::move(estimator), {.max_attenuation_db = settings.max_attenuation_db, .gain = gain}));
+    return AnyEnhancer<T>(
+        Enhancer(std::move(estimator), {.max_attenuation_db = settings.max_attenuation_db,
+                                        .gain = gain,
+                                        .channels = settings.channels}));
 }
 
 }  // namespace blanch

@@ -32,6 +32,8 @@ public:
 
     void reset() noexcept { frames_.reset(); }
 
+    [[nodiscard]] const FrameAnalyzer<T>& newest_frame() const noexcept { return analyzer_; }
+
     [[nodiscard]] std::size_t samples_until_frame() const noexcept {
         return frames_.samples_until_frame();
     }

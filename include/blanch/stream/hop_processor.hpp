@@ -9,7 +9,7 @@
 
 #include "blanch/core/aligned_run.hpp"
 #include "blanch/noise/noise_estimator.hpp"
-#include "blanch/spectral/stft.hpp"
+#include "blanch/spectral/detail/linked_stft.hpp"
 #include "blanch/stream/detail/hop_ring.hpp"
 
 namespace blanch {
@@ -23,10 +23,18 @@ concept LinkedStage = requires(Stage stage, std::size_t channel, std::span<T> sa
     { stage.is_immediate() } -> std::same_as<bool>;
 };
 
+/// A stage that observes and rewrites all channels together. Their estimator hears them all.
+template <class Stage, class T>
+concept PoolingStage = requires(Stage stage, const LinkedStft<T>& stft,
+                                std::span<const std::span<T>> hops) {
+    stage.observe(stft);
+    stage.rewrite(hops);
+};
+
 }  // namespace detail
 
 /// The life cycle of a processor that rewrites audio, hop by hop, from the noise in its first
-/// channel.
+/// channel or, for an enhancer, in all.
 ///
 /// `Stage` is not for users to write, and may change. It is built from the framing, the estimator's
 /// delay in frames and a config. It has
@@ -95,16 +103,19 @@ protected:
     HopProcessor(Estimator estimator, const Config& config, int channels = 1)
         : estimator_(checked(std::move(estimator), config)),
           delay_frames_(delay_frames_of(estimator_)),
-          stft_(framing()),
+          stft_(framing(), is_pooling ? channels : 1),
           rings_(detail::to_size(channels), {framing().hop_size, 2 + delay_frames_}),
+          hops_(rings_.size()),
           stage_(framing(), delay_frames_, config) {
         start();
     }
 
     [[nodiscard]] const Stage& stage() const noexcept { return stage_; }
+    [[nodiscard]] Stage& stage() noexcept { return stage_; }
 
 private:
     static constexpr bool is_linked = detail::LinkedStage<Stage, Scalar>;
+    static constexpr bool is_pooling = detail::PoolingStage<Stage, Scalar>;
 
     template <class Config>
     static Estimator checked(Estimator estimator, const Config& config) {
@@ -114,7 +125,7 @@ private:
 
     // The empty ring supplies the zeros that frame -1 starts with.
     void start() noexcept {
-        stft_.process(rings_[0].oldest_hop(), [](const FrameAnalyzer<Scalar>& /*frame*/) {});
+        stft_.lead_in(rings_[0].oldest_hop());
         newest_ = -2;
         learnt_ = 0;
     }
@@ -139,46 +150,49 @@ private:
               std::size_t length) noexcept {
         for (std::size_t done = 0; done < length;) {
             const std::size_t count = (std::min)(length - done, rings_[0].samples_until_hop());
-            Input kept;
             for (std::size_t channel = rings_.size(); channel-- > 0;) {
                 const Output block = out[channel].subspan(done, count);
-                kept = rings_[channel].exchange(in[channel].subspan(done, count), block);
+                // The ring's copy, since `out` may overwrite `in`.
+                const Input kept =
+                    rings_[channel].exchange(in[channel].subspan(done, count), block);
                 if constexpr (is_linked) {
                     if (stage_.is_immediate()) stage_.pass_at_once(kept, block, channel);
                 }
+                if (channel < stft_.channels()) stft_.process(kept, channel, [this] { advance(); });
             }
-            // The first channel's samples, from the ring, since `out` may have overwritten `in`.
-            stft_.process(kept, [this](const FrameAnalyzer<Scalar>& frame) { advance(frame); });
             done += count;
         }
     }
 
-    void advance(const FrameAnalyzer<Scalar>& frame) noexcept {
-        stage_.observe(frame);
+    void advance() noexcept {
+        if constexpr (is_pooling) {
+            stage_.observe(stft_);
+        } else {
+            stage_.observe(stft_.frame(0));
+        }
         if (++newest_ < 0) return;
         const std::int64_t due = newest_ - delay_frames_;
         // Padding is not noise. Only a signal shorter than a frame is analysed with it.
         if (!ended_ || learnt_ == 0) {
-            estimator_.update(frame.periodogram());
+            estimator_.update(stft_.periodogram());
             ++learnt_;
         } else if (due < learnt_) {
             drain_one_frame(estimator_);
         }
         if (due < 0) return;
         if (due < learnt_) stage_.estimate(estimate_of(estimator_));
-        if constexpr (is_linked) {
-            for (std::size_t channel = 0; channel < rings_.size(); ++channel) {
-                stage_.rewrite(rings_[channel].oldest_hop(), channel);
-            }
-        } else {
-            stage_.rewrite(rings_[0].oldest_hop());
+        for (std::size_t channel = 0; channel < rings_.size(); ++channel) {
+            hops_[channel] = rings_[channel].oldest_hop();
+            if constexpr (is_linked) stage_.rewrite(hops_[channel], channel);
         }
+        if constexpr (is_pooling) stage_.rewrite(hops_);
     }
 
     Estimator estimator_;
     int delay_frames_;
-    Stft<Scalar> stft_;
+    detail::LinkedStft<Scalar> stft_;
     std::vector<detail::HopRing<Scalar>> rings_;
+    std::vector<Output> hops_;  // Valid only within `advance`
     Stage stage_;
     std::int64_t newest_ = 0;  // The last frame analysed
     std::int64_t learnt_ = 0;  // How many frames the estimator has had

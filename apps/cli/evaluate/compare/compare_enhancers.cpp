@@ -42,7 +42,7 @@ std::vector<float> run_system(const std::string& system, const Mixture& mixture,
     if (form == forms.end()) fail("--system " + system + ": add +paper, +conventional or nothing");
     const MethodChoice method = MethodChoice::from(
         {.name = system.substr(0, end_of_method), .preset = form->second.preset});
-    AnyProcessor<float> enhancer = make_enhancer(mixture.estimator(method), form->second);
+    AnyEnhancer<float> enhancer = make_enhancer(mixture.estimator(method), form->second);
     return run_aligned(enhancer, mixture.noisy);
 }
 

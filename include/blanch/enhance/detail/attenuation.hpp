@@ -8,8 +8,12 @@
 
 namespace blanch::detail {
 
+inline constexpr double deepest_attenuation_db = 100;
+
 inline Problem attenuation_problem(const std::optional<double>& max_attenuation_db) {
-    return Checks().range("max_attenuation_db", max_attenuation_db.value_or(0), 0, 100).problem();
+    return Checks()
+        .range("max_attenuation_db", max_attenuation_db.value_or(0), 0, deepest_attenuation_db)
+        .problem();
 }
 
 /// The amplitude gain that attenuates by this much.

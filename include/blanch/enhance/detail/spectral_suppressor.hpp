@@ -4,75 +4,63 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <variant>
 #include <vector>
 
-#include "blanch/core/detail/visit.hpp"
-#include "blanch/enhance/enhancer_config.hpp"
-#include "blanch/enhance/om_lsa_gain.hpp"
-#include "blanch/enhance/wiener_gain.hpp"
+#include "blanch/enhance/detail/frame_gain.hpp"
 #include "blanch/spectral/inverse_stft.hpp"
 #include "blanch/stream/hop_processor.hpp"
 
 namespace blanch::detail {
 
-/// The `HopProcessor` stage that holds each frame until its noise is known, applies a gain and
-/// adds the frames up again.
+/// The `HopProcessor` stage that holds each frame until its noise is known, applies one gain to all
+/// its channels and adds the frames up again.
 template <Sample T>
 class SpectralSuppressor {
 public:
     static constexpr int extra_hops = 0;
 
     SpectralSuppressor(const Framing& framing, int delay_frames, const EnhancerConfig& config)
-        : rule_(make_rule(framing, config)),
+        : gain_(framing, config),
           borrowed_gains_(framing.bins()),
-          inverse_(framing),
+          inverses_(to_size(config.channels), InverseStft<T>(framing)),
           waiting_(to_size(delay_frames + 2),
-                   {AlignedVector<std::complex<T>>(to_size(framing.bins())),
+                   {std::vector(inverses_.size(), Dft(to_size(framing.bins()))),
                     Spectrum<T>::Zero(framing.bins())}) {}
 
-    void observe(const FrameAnalyzer<T>& frame) noexcept {
+    void observe(const LinkedStft<T>& stft) noexcept {
         Frame& slot = waiting_[observed_++ % waiting_.size()];
-        std::ranges::copy(frame.dft(), slot.dft.begin());
-        std::ranges::copy(as_span(frame.periodogram()), slot.periodogram.data());
+        for (std::size_t channel = 0; channel < slot.dfts.size(); ++channel) {
+            std::ranges::copy(stft.frame(channel).dft(), slot.dfts[channel].begin());
+        }
+        std::ranges::copy(as_span(stft.periodogram()), slot.periodogram.data());
     }
 
     void estimate(const NoiseEstimate<T>& noise) noexcept {
-        const Spectrum<T>& periodogram = frame(++estimated_).periodogram;
-        if (auto* wiener = std::get_if<WienerGain<T>>(&rule_)) {
-            wiener->update(periodogram, noise.steady, noise.quick);
-        } else if (auto* om_lsa = std::get_if<OmLsaGain<T>>(&rule_)) {
-            om_lsa->update(periodogram, noise.steady);
-        }
+        gain_.update(frame(++estimated_).periodogram, noise);
     }
 
-    void rewrite(std::span<T> hop) noexcept {
-        if (hops_ == 0) add(0, hop);
-        add(++hops_, hop);
+    void rewrite(std::span<const std::span<T>> hops) noexcept {
+        if (hops_ == 0) add(0, hops);
+        add(++hops_, hops);
+    }
+
+    void set_max_attenuation_db(double attenuation_db) noexcept {
+        gain_.set_max_attenuation_db(attenuation_db);
     }
 
     void reset() noexcept {
-        visit_either(rule_, [](auto& rule) { rule.reset(); });
-        inverse_.reset();
+        gain_.reset();
+        for (InverseStft<T>& inverse : inverses_) inverse.reset();
         observed_ = estimated_ = hops_ = 0;
     }
 
 private:
-    using Rule = std::variant<WienerGain<T>, OmLsaGain<T>>;
+    using Dft = AlignedVector<std::complex<T>>;
 
     struct Frame {
-        AlignedVector<std::complex<T>> dft;
+        std::vector<Dft> dfts;
         Spectrum<T> periodogram;
     };
-
-    static Rule make_rule(const Framing& framing, const EnhancerConfig& config) {
-        if (config.gain == GainRule::om_lsa) {
-            return OmLsaGain<T>(framing, {.max_attenuation_db = config.max_attenuation_db});
-        }
-        const double limit_db =
-            config.max_attenuation_db.value_or(WienerConfig().max_attenuation_db);
-        return WienerGain<T>(framing, {.max_attenuation_db = limit_db});
-    }
 
     // Counted from the frame that ends with the first hop.
     [[nodiscard]] const Frame& frame(std::uint64_t index) const noexcept {
@@ -81,18 +69,23 @@ private:
 
     // A frame that reaches past an end of the signal borrows its neighbour's gains. OM-LSA's are
     // huge in empty bins, which the signal's abrupt edge fills.
-    void add(std::uint64_t index, std::span<T> hop) noexcept {
-        visit_either(rule_, [&](const auto& rule) {
-            if (index == estimated_) return inverse_.add(frame(index).dft, rule.gains(), hop);
-            std::ranges::transform(as_span(rule.gains()), borrowed_gains_.data(),
-                                   [](T gain) { return (std::min)(gain, T(1)); });
-            inverse_.add(frame(index).dft, borrowed_gains_, hop);
-        });
+    const Spectrum<T>& gains_for(std::uint64_t index) noexcept {
+        if (index == estimated_) return gain_.gains();
+        std::ranges::transform(as_span(gain_.gains()), borrowed_gains_.data(),
+                               [](T gain) { return (std::min)(gain, T(1)); });
+        return borrowed_gains_;
     }
 
-    Rule rule_;
+    void add(std::uint64_t index, std::span<const std::span<T>> hops) noexcept {
+        const Spectrum<T>& gains = gains_for(index);
+        for (std::size_t channel = 0; channel < hops.size(); ++channel) {
+            inverses_[channel].add(frame(index).dfts[channel], gains, hops[channel]);
+        }
+    }
+
+    FrameGain<T> gain_;
     Spectrum<T> borrowed_gains_;
-    InverseStft<T> inverse_;
+    std::vector<InverseStft<T>> inverses_;
     std::vector<Frame> waiting_;
     std::uint64_t observed_ = 0;
     std::uint64_t estimated_ = 0;
