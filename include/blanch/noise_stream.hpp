@@ -6,34 +6,44 @@
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
+#include "blanch/noise/detail/presence_rule.hpp"
 #include "blanch/noise/noise_estimator.hpp"
 #include "blanch/spectral/stft.hpp"
 
 namespace blanch {
 
-/// One frame's estimate. The PSD is valid only during the callback.
+/// One frame's estimate. The spectra are valid only during the callback.
 template <Sample T>
 struct NoiseFrame {
-    double time_s;           ///< The frame's centre in the input
-    const Spectrum<T>& psd;  ///< One-sided, in power per hertz
+    double time_s;                   ///< The frame's centre in the input
+    const Spectrum<T>& psd;          ///< One-sided, in power per hertz
+    const Spectrum<T>& presence;     ///< The probability that each bin holds the signal
+    T activity;                      ///< The probability that the frame does
+    const Spectrum<T>& periodogram;  ///< Of the input, on the PSD's scale
 };
 
 /// The estimates for a whole signal.
 template <Sample T>
 struct NoiseSpectrogram {
-    Framing framing;  ///< Gives each column's time and each row's frequency
-    Matrix<T> psd;    ///< A frame in each column
+    Framing framing;       ///< Gives each column's time and each row's frequency
+    Matrix<T> psd;         ///< A frame in each column
+    Matrix<T> presence{};  ///< Likewise
 };
 
-/// Samples in, a noise PSD for each frame out, from any estimator.
+/// Samples in, a noise PSD and the signal's presence for each frame out, from any estimator.
 template <NoiseEstimator Estimator>
 class NoiseStream {
 public:
     using Scalar = typename Estimator::Scalar;
 
     explicit NoiseStream(Estimator estimator)
-        : estimator_(std::move(estimator)), stft_(estimator_.framing()) {}
+        : estimator_(std::move(estimator)),
+          stft_(framing()),
+          rule_(framing().bins()),
+          periodograms_(detail::to_size(delay_frames() + 1),
+                        Spectrum<Scalar>::Zero(framing().bins())) {}
 
     /// Calls `on_frame(const NoiseFrame<Scalar>&)` for each frame whose estimate `in` completes.
     template <std::invocable<const NoiseFrame<Scalar>&> OnFrame>
@@ -50,6 +60,7 @@ public:
         stft_.flush([&](const FrameAnalyzer<Scalar>& frame) { analyze(frame, on_frame); });
         if (steps_ == 0) return;
         for (int frame = 0; frame < delay_frames(); ++frame) {
+            const detail::ScopedFlushDenormals no_denormals;
             drain();
             report(on_frame);
         }
@@ -61,9 +72,11 @@ public:
         const Index beyond_first = (std::max<Index>)(std::ssize(signal) - grid.frame_size, 0);
         const Index frames = 1 + (beyond_first + grid.hop_size - 1) / grid.hop_size;
         NoiseSpectrogram<Scalar> all{grid, {grid.bins(), signal.empty() ? 0 : frames}};
-        Scalar* next = all.psd.data();
+        all.presence.resizeLike(all.psd);
+        Index column = 0;
         const auto keep = [&](const NoiseFrame<Scalar>& frame) {
-            next = std::copy_n(frame.psd.data(), frame.psd.size(), next);
+            all.psd.col(column) = frame.psd.matrix();
+            all.presence.col(column++) = frame.presence.matrix();
         };
         reset();
         process(signal, keep);
@@ -108,6 +121,7 @@ private:
     template <class OnFrame>
     void analyze(const FrameAnalyzer<Scalar>& frame, OnFrame& on_frame) {
         estimator_.update(frame.periodogram());
+        periodogram_of(steps_) = frame.periodogram();
         report(on_frame);
     }
 
@@ -115,12 +129,21 @@ private:
     void report(OnFrame& on_frame) {
         const std::int64_t frame = steps_++ - delay_frames();
         if (frame < 0) return;
-        const NoiseFrame<Scalar> reported{framing().time_s(frame), noise_psd()};
+        const Spectrum<Scalar>& periodogram = periodogram_of(frame);
+        const NoiseEstimate<Scalar> noise = rule_.complete(estimate(), periodogram);
+        const NoiseFrame<Scalar> reported{framing().time_s(frame), noise.steady, *noise.presence,
+                                          noise.activity.value_or(0), periodogram};
         on_frame(reported);
+    }
+
+    Spectrum<Scalar>& periodogram_of(std::int64_t frame) noexcept {
+        return periodograms_[static_cast<std::size_t>(frame % std::ssize(periodograms_))];
     }
 
     Estimator estimator_;
     Stft<Scalar> stft_;
+    detail::PresenceRule<Scalar> rule_;
+    std::vector<Spectrum<Scalar>> periodograms_;  // Of the frames that await a late estimator
     std::int64_t steps_ = 0;
     bool ended_ = false;
 };

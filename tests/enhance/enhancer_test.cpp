@@ -9,55 +9,27 @@
 #include "blanch/noise/mmse_tracker.hpp"
 #include "blanch/whitened_enhancer.hpp"
 #include "support/allocations.hpp"
+#include "support/delayed_tracker.hpp"
 #include "support/differences.hpp"
 #include "support/signals.hpp"
 
 namespace blanch::test {
 namespace {
 
-/// The MMSE tracker's estimates, `delay` frames late.
-template <Sample T>
-class DelayedTracker {
-public:
-    using Scalar = T;
-
-    DelayedTracker(const Framing& framing, int delay)
-        : tracker_(framing), queue_(detail::to_size(delay + 1), tracker_.noise_psd()) {}
-
-    void update(const Spectrum<T>& periodogram) {
-        tracker_.update(periodogram);
-        drain();
-        queue_.back() = tracker_.noise_psd();
-    }
-    void drain() {
-        std::rotate(queue_.begin(), queue_.begin() + 1, queue_.end());
-        queue_.back().setZero();
-    }
-    void reset() {
-        tracker_.reset();
-        for (Spectrum<T>& psd : queue_) psd.setZero();
-    }
-    [[nodiscard]] int delay_frames() const { return static_cast<int>(queue_.size()) - 1; }
-    [[nodiscard]] const Spectrum<T>& noise_psd() const { return queue_.front(); }
-    [[nodiscard]] Framing framing() const { return tracker_.framing(); }
-
-private:
-    MmseTracker<T> tracker_;
-    std::vector<Spectrum<T>> queue_;
-};
-
 struct EnhancerOptions {
     double rate = 8000;
     int delay = 0;
     std::optional<double> limit_db = std::nullopt;
+    int channels = 1;
 };
 
 template <Sample T, GainRule Rule>
 struct DirectKind {
     using Scalar = T;
     static auto make(const EnhancerOptions& options = {}) {
-        return Enhancer(DelayedTracker<T>(Framing::for_rate(options.rate), options.delay),
-                        {.max_attenuation_db = options.limit_db, .gain = Rule});
+        return Enhancer(
+            DelayedTracker<T>(Framing::for_rate(options.rate), options.delay),
+            {.max_attenuation_db = options.limit_db, .gain = Rule, .channels = options.channels});
     }
 };
 
@@ -65,13 +37,14 @@ template <Sample T>
 struct WhitenedKind {
     using Scalar = T;
     static auto make(const EnhancerOptions& options = {}) {
-        return WhitenedEnhancer(DelayedTracker<T>(Framing::for_rate(options.rate), options.delay),
-                                {.max_attenuation_db = options.limit_db});
+        return WhitenedEnhancer(
+            DelayedTracker<T>(Framing::for_rate(options.rate), options.delay),
+            {.max_attenuation_db = options.limit_db, .channels = options.channels});
     }
 };
 
 template <class Kind>
-class AnyEnhancer : public testing::Test {
+class EachEnhancer : public testing::Test {
 public:
     using Scalar = typename Kind::Scalar;
     using Signal = std::vector<Scalar>;
@@ -88,9 +61,9 @@ public:
 using EnhancerKinds =
     testing::Types<DirectKind<float, GainRule::standard>, DirectKind<double, GainRule::standard>,
                    DirectKind<float, GainRule::om_lsa>, WhitenedKind<float>>;
-TYPED_TEST_SUITE(AnyEnhancer, EnhancerKinds);
+TYPED_TEST_SUITE(EachEnhancer, EnhancerKinds);
 
-TYPED_TEST(AnyEnhancer, RaisesTheSnrAtAnyRate) {
+TYPED_TEST(EachEnhancer, RaisesTheSnrAtAnyRate) {
     using T = typename TestFixture::Scalar;
     for (const double rate : {8000, 44100, 192000}) {
         const auto length = static_cast<std::size_t>(2 * rate);
@@ -104,7 +77,7 @@ TYPED_TEST(AnyEnhancer, RaisesTheSnrAtAnyRate) {
     }
 }
 
-TYPED_TEST(AnyEnhancer, ReturnsTheInputWhenItMayNotAttenuate) {
+TYPED_TEST(EachEnhancer, ReturnsTheInputWhenItMayNotAttenuate) {
     for (const int delay : {0, 3}) {
         for (const std::size_t length : {0U, 1U, 128U, 255U, 256U, 257U, 4001U}) {
             const auto signal = white_noise<typename TestFixture::Scalar>(length);
@@ -114,7 +87,7 @@ TYPED_TEST(AnyEnhancer, ReturnsTheInputWhenItMayNotAttenuate) {
     }
 }
 
-TYPED_TEST(AnyEnhancer, AttenuatesNoiseUpToTheLimit) {
+TYPED_TEST(EachEnhancer, AttenuatesNoiseUpToTheLimit) {
     using T = typename TestFixture::Scalar;
     const std::vector<T> noise = coloured_noise<T>(16000);
     const std::vector<T> output = this->enhanced(noise, {.limit_db = 6});
@@ -123,7 +96,7 @@ TYPED_TEST(AnyEnhancer, AttenuatesNoiseUpToTheLimit) {
     EXPECT_THAT(attenuation, testing::AllOf(testing::Gt(5), testing::Lt(6.01)));
 }
 
-TYPED_TEST(AnyEnhancer, WaitsForALateEstimator) {
+TYPED_TEST(EachEnhancer, WaitsForALateEstimator) {
     EXPECT_EQ(TypeParam::make({.delay = 5}).latency(), TypeParam::make().latency() + 640);
     for (const std::size_t length : {100U, 500U, 4001U}) {
         const auto signal = this->noisy(length);
@@ -131,7 +104,7 @@ TYPED_TEST(AnyEnhancer, WaitsForALateEstimator) {
     }
 }
 
-TYPED_TEST(AnyEnhancer, GivesTheSameInPlaceHoweverTheInputIsCut) {
+TYPED_TEST(EachEnhancer, GivesTheSameInPlaceHoweverTheInputIsCut) {
     const auto signal = this->noisy(3000);
     const auto expected = this->enhanced(signal);
     auto enhancer = TypeParam::make();
@@ -153,7 +126,7 @@ TYPED_TEST(AnyEnhancer, GivesTheSameInPlaceHoweverTheInputIsCut) {
     EXPECT_THAT(tail, testing::Each(0));
 }
 
-TYPED_TEST(AnyEnhancer, ACopyCarriesOnAlone) {
+TYPED_TEST(EachEnhancer, ACopyCarriesOnAlone) {
     const auto signal = this->noisy(1000);
     auto expected = signal;
     auto actual = signal;
@@ -165,7 +138,7 @@ TYPED_TEST(AnyEnhancer, ACopyCarriesOnAlone) {
     EXPECT_EQ(actual, expected);
 }
 
-TYPED_TEST(AnyEnhancer, DoesNotDependOnLevel) {
+TYPED_TEST(EachEnhancer, DoesNotDependOnLevel) {
     const auto signal = this->noisy(8000);
     const auto expected = this->enhanced(signal);
     for (const double gain : {0x1p-24, 0x1p24}) {
@@ -174,11 +147,11 @@ TYPED_TEST(AnyEnhancer, DoesNotDependOnLevel) {
     }
 }
 
-TYPED_TEST(AnyEnhancer, GivesSilenceForSilence) {
+TYPED_TEST(EachEnhancer, GivesSilenceForSilence) {
     EXPECT_THAT(this->enhanced(typename TestFixture::Signal(2000)), testing::Each(0));
 }
 
-TYPED_TEST(AnyEnhancer, TakesInvalidSamplesForZerosAndCountsThem) {
+TYPED_TEST(EachEnhancer, TakesInvalidSamplesForZerosAndCountsThem) {
     using Limits = std::numeric_limits<typename TestFixture::Scalar>;
     auto signal = this->noisy(3000);
     signal[0] = signal[700] = signal[1500] = 0;
@@ -191,7 +164,7 @@ TYPED_TEST(AnyEnhancer, TakesInvalidSamplesForZerosAndCountsThem) {
     EXPECT_EQ(enhancer.invalid_samples(), 3U);
 }
 
-TYPED_TEST(AnyEnhancer, StaysBoundedOnTonesMutesAndJumpsInLevel) {
+TYPED_TEST(EachEnhancer, StaysBoundedOnTonesMutesAndJumpsInLevel) {
     using T = typename TestFixture::Scalar;
     std::vector<T> signal = white_noise<T>(24000);
     for (std::size_t i = 0; i < signal.size(); ++i) {
@@ -203,19 +176,52 @@ TYPED_TEST(AnyEnhancer, StaysBoundedOnTonesMutesAndJumpsInLevel) {
     EXPECT_LT(largest_difference(this->enhanced(signal), signal), 1e7);
 }
 
-TYPED_TEST(AnyEnhancer, DoesNotAllocate) {
+TYPED_TEST(EachEnhancer, DoesNotAllocate) {
     SKIP_UNLESS_COUNTING_ALLOCATIONS();
     auto signal = this->noisy(2000);
     auto enhancer = TypeParam::make({.delay = 2});
     const auto work = [&] {
         enhancer.process(signal, signal);
+        enhancer.set_max_attenuation_db(9);
         enhancer.flush(signal);
         enhancer.reset();
     };
     EXPECT_EQ(allocations_during(work), 0U);
 }
 
-TYPED_TEST(AnyEnhancer, RefusesANegativeLimit) {
+TYPED_TEST(EachEnhancer, GivesLinkedChannelsOneGain) {
+    using T = typename TestFixture::Scalar;
+    std::vector<T> first = this->noisy(3000);
+    std::vector<T> second = white_noise<T>(first.size(), 7);
+    std::vector<T> sum = mixed(first, second);
+    const std::array<std::span<const T>, 3> in{first, second, sum};
+    const std::array<std::span<T>, 3> out{first, second, sum};
+    auto enhancer = TypeParam::make({.delay = 2, .channels = 3});
+    enhancer.process(in, out);
+    EXPECT_LT(largest_difference(mixed(first, second), sum), 1e-4);
+    EXPECT_GT(mean_power<T>(first), 0.01);
+
+    second[9] = std::numeric_limits<T>::max();
+    enhancer.process(in, out);
+    EXPECT_EQ(enhancer.invalid_samples(), 1U);
+    SKIP_UNLESS_COUNTING_ALLOCATIONS();
+    EXPECT_EQ(allocations_during([&] { enhancer.process(in, out); }), 0U);
+}
+
+TYPED_TEST(EachEnhancer, TakesANewLimitWhileRunningAndKeepsIt) {
+    const auto signal = this->noisy(4000);
+    auto enhancer = TypeParam::make();
+    auto out = signal;
+    enhancer.process(signal, out);
+    enhancer.set_max_attenuation_db(-5);
+    enhancer.process(signal, out);
+    EXPECT_NEAR(out.back(), signal[signal.size() - 1 - enhancer.latency()], 1e-4);
+    enhancer.set_max_attenuation_db(6);
+    enhancer.set_max_attenuation_db(std::numeric_limits<double>::quiet_NaN());
+    EXPECT_EQ(run_aligned(enhancer, signal), this->enhanced(signal, {.limit_db = 6}));
+}
+
+TYPED_TEST(EachEnhancer, RefusesANegativeLimit) {
     EXPECT_THAT([] { TypeParam::make({.limit_db = -3}); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr("max_attenuation_db is -3")));
 }
@@ -232,6 +238,39 @@ TEST(WhitenedEnhancer, OpensWithoutABurstWhenABandIsEmpty) {
     const auto silence = scaled(signal, 0);
     EXPECT_LT(largest_difference(run_aligned(enhancer, signal), silence),
               largest_difference(signal, silence));
+}
+
+/// An estimator with a gain of its own, the same in every bin and frame.
+struct FixedGain {
+    using Scalar = double;
+
+    explicit FixedGain(double value) : gain(Spectrum<double>::Constant(framing().bins(), value)) {}
+
+    static Framing framing() { return Framing::for_rate(8000); }
+    void update(const Spectrum<double>& /*periodogram*/) {}
+    void reset() {}
+    [[nodiscard]] const Spectrum<double>& noise_psd() const { return gain; }
+    [[nodiscard]] NoiseEstimate<double> estimate() const { return {gain, gain, nullptr, &gain}; }
+
+    Spectrum<double> gain;
+};
+
+TEST(Enhancer, AppliesTheEstimatorsOwnGainWithinTheLimitToEverySample) {
+    const std::vector<double> signal = white_noise<double>(1001);
+    for (const auto& [asked, applied] : {std::pair{0.5, 0.5}, {0.0, 0.1}, {3.0, 1.0}}) {
+        Enhancer enhancer(FixedGain(asked), {.max_attenuation_db = 20});
+        EXPECT_LT(largest_difference(run_aligned(enhancer, signal), scaled(signal, applied)), 1e-9);
+    }
+}
+
+TEST(Enhancer, FadesToANewLimit) {
+    Enhancer enhancer(FixedGain(0), {.max_attenuation_db = 100});
+    std::vector<double> level(2000, 1);
+    enhancer.process(std::span(level).first(1001), std::span(level).first(1001));
+    enhancer.set_max_attenuation_db(0);
+    enhancer.process(std::span(level).last(999), std::span(level).last(999));
+    EXPECT_NEAR(level.back(), 1, 1e-9);
+    for (std::size_t i = 1; i < level.size(); ++i) ASSERT_NEAR(level[i], level[i - 1], 0.03) << i;
 }
 
 TEST(Enhancer, DoesNotClickWhereAToneIsCutOff) {

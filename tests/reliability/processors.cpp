@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "blanch/adaptive_nmf_noise_estimator.hpp"
+#include "blanch/detector.hpp"
 #include "blanch/enhancer.hpp"
 #include "blanch/noise/imcra.hpp"
 #include "blanch/noise/minimum_statistics.hpp"
@@ -100,6 +101,9 @@ private:
         void operator()(const PitchFrame& frame) const noexcept {
             out.insert(out.end(), {frame.f0_hz, frame.voicing});
         }
+        void operator()(const DetectionFrame& frame) const noexcept {
+            out.insert(out.end(), {frame.presence, frame.snr_db - detail::bounded_snr_db(0, 0)});
+        }
     };
 
     // A host's buffers have no particular alignment.
@@ -123,7 +127,10 @@ private:
 template <class Make>
 Subject subject(const std::string& name, Make make) {
     using P = decltype(make(Stream{}));
-    const Result frames = tracks_pitch<P> ? Result::pitch : Result::psd;
+    constexpr bool detects = requires(const P& processor) { processor.snr_db(); };
+    const Result frames = tracks_pitch<P> ? Result::pitch
+                          : detects       ? Result::detection
+                                          : Result::psd;
     return {name, AudioProcessor<P> ? Result::audio : frames,
             std::same_as<typename P::Scalar, float>,
             [=](const Stream& stream) -> std::unique_ptr<Processor> {
@@ -148,6 +155,7 @@ void add_pipelines(std::vector<Subject>& all, Preset preset) {
         });
     }
     add("estimator", adaptive);
+    add("detector", [=](const Stream& stream) { return Detector(adaptive(stream)); });
     add("enhancer", [=](const Stream& stream) {
         const GainRule gain = preset == Preset::paper ? GainRule::om_lsa : GainRule::standard;
         return Enhancer(adaptive(stream), {.gain = gain});

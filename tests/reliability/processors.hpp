@@ -55,8 +55,9 @@ public:
 
 enum class Result {
     audio,
-    psd,    ///< The bins of each frame
-    pitch,  ///< f0_hz and voicing for each frame
+    psd,        ///< The bins of each frame
+    pitch,      ///< f0_hz and voicing for each frame
+    detection,  ///< presence, and snr_db above its least, for each frame
 };
 
 struct Stream {

@@ -84,6 +84,9 @@ TEST(Runtime, TheEnhancerFollowsItsSettings) {
     Enhancer direct(AdaptiveNmfNoiseEstimator<float>({8000}), {.max_attenuation_db = 9});
     AnyEnhancer made = make_enhancer(estimator, {.max_attenuation_db = 9});
     EXPECT_EQ(run_aligned(made, short_talk()), run_aligned(direct, short_talk()));
+    AnyEnhancer changed = make_enhancer(estimator);
+    changed.set_max_attenuation_db(9);
+    EXPECT_EQ(run_aligned(changed, short_talk()), run_aligned(made, short_talk()));
     EXPECT_GT(make_enhancer(estimator, {.preset = Preset::paper}).latency(), made.latency());
     EXPECT_EQ(make_enhancer(estimator, {.preset = Preset::paper, .conventional = true}).latency(),
               made.latency());

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "blanch/noise/detail/snr_meter.hpp"
+#include "blanch/noise_stream.hpp"
+
+namespace blanch {
+
+struct DetectionFrame {
+    double time_s = 0;    ///< The frame's centre in the input
+    double presence = 0;  ///< The probability that the frame holds the signal
+    /// The frame's estimated signal power over its estimated noise power, from -60 to 120.
+    double snr_db = 0;
+
+    bool operator==(const DetectionFrame&) const = default;
+};
+
+/// Finds whatever the estimator takes for the signal: a voice, or any event. It has the life cycle
+/// of `NoiseStream`.
+template <NoiseEstimator Estimator>
+class Detector {
+public:
+    using Scalar = typename Estimator::Scalar;
+
+    explicit Detector(Estimator estimator)
+        : stream_(std::move(estimator)), keep_(framing().decay(release_s)) {}
+
+    /// Calls `on_frame(const DetectionFrame&)` for each frame that `in` completes.
+    template <std::invocable<const DetectionFrame&> OnFrame>
+    void process(std::span<const Scalar> in, OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
+        if (ended_) reset();
+        stream_.process(in, [&](const NoiseFrame<Scalar>& frame) { on_frame(judge(frame)); });
+    }
+
+    /// Ends the stream and reports the frames that are left. `snr_db()` stays readable.
+    template <std::invocable<const DetectionFrame&> OnFrame>
+    void flush(OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
+        ended_ = true;
+        stream_.flush([&](const NoiseFrame<Scalar>& frame) { on_frame(judge(frame)); });
+    }
+
+    /// The one-call form: a whole signal, from a fresh start.
+    std::vector<DetectionFrame> run(std::span<const Scalar> signal) {
+        std::vector<DetectionFrame> frames;
+        const auto keep = [&](const DetectionFrame& frame) { frames.push_back(frame); };
+        reset();
+        process(signal, keep);
+        flush(keep);
+        return frames;
+    }
+
+    void reset() noexcept {
+        stream_.reset();
+        meter_.reset();
+        log_odds_ = -surest;
+        ended_ = false;
+    }
+
+    /// The signal's energy over the noise's in the stream so far, pauses included. Empty while
+    /// there has been only digital silence.
+    [[nodiscard]] std::optional<double> snr_db() const noexcept { return meter_.snr_db(); }
+
+    /// Samples from the start of a frame until it is reported.
+    [[nodiscard]] std::size_t latency() const noexcept { return stream_.latency(); }
+    [[nodiscard]] Framing framing() const noexcept { return stream_.framing(); }
+    [[nodiscard]] const Spectrum<Scalar>& noise_psd() const noexcept { return stream_.noise_psd(); }
+    [[nodiscard]] const Estimator& estimator() const noexcept { return stream_.estimator(); }
+
+    /// How many NaN, infinite or oversized samples were replaced by zero since the last reset.
+    [[nodiscard]] std::uint64_t invalid_samples() const noexcept {
+        return stream_.invalid_samples();
+    }
+
+private:
+    template <class OnFrame>
+    static constexpr bool is_nothrow = std::is_nothrow_invocable_v<OnFrame&, const DetectionFrame&>;
+
+    static constexpr double release_s = 0.045;
+    static constexpr double surest = 16;  // The largest log odds
+
+    DetectionFrame judge(const NoiseFrame<Scalar>& frame) noexcept {
+        const Spectrum<Scalar>& power = frame.periodogram;
+        if (detail::PeriodogramFloor<Scalar>::of(detail::as_span(power)).is_silent()) {
+            log_odds_ = -surest;
+            return {frame.time_s, 0, detail::bounded_snr_db(0, 0)};
+        }
+        // A Wiener-like gain is the signal's expected share of a bin's power.
+        const NoiseEstimate<Scalar> own = stream_.estimate();
+        const double signal = own.gain != nullptr
+                                  ? (*own.gain * power).sum()
+                                  : (frame.presence * (power - frame.psd).max(Scalar(0))).sum();
+        const double noise = frame.psd.sum();
+        meter_.add(signal, noise);
+        const double presence = own.activity ? held(*own.activity) : frame.activity;
+        return {frame.time_s, presence, detail::bounded_snr_db(signal, noise)};
+    }
+
+    // Rises at once and falls slowly, which bridges the weak ends of syllables. That overstates
+    // the odds, and the line, fitted on the training corpus, takes it back.
+    double held(double probability) noexcept {
+        constexpr double slope = 0.8;
+        constexpr double offset = -1.15;
+        const double least = std::exp(-surest);
+        const double fresh =
+            std::log((std::max)(probability, least) / (std::max)(1 - probability, least));
+        log_odds_ = (std::max)(fresh, std::lerp(fresh, log_odds_, keep_));
+        return 1 / (1 + std::exp(-(slope * log_odds_ + offset)));
+    }
+
+    NoiseStream<Estimator> stream_;
+    double keep_;
+    detail::SnrMeter meter_;
+    double log_odds_ = -surest;
+    bool ended_ = false;
+};
+
+}  // namespace blanch
