@@ -173,6 +173,18 @@ void add_noise(CLI::App& app) {
     command
         .add_option("--save-model", options.save_model, "Keep the basis that adaptive-nmf reached")
         ->type_name("FILE.json");
+    command
+        .add_option("--presence", options.presence,
+                    "Also write the probability that each bin holds the signal")
+        ->type_name("FILE");
+}
+
+void add_detect(CLI::App& app) {
+    auto [command, options] =
+        add_command(app, "detect", "Find the voice or any event, and the SNR", run_detect);
+    add_files(command, options.files, "Each frame as .csv or .npy, or Audacity labels as .txt");
+    add_method(command, options.method);
+    add_signal(command, options.method);
 }
 
 /// Wider vectors add in another order, and training magnifies every rounding difference. The limit
@@ -206,6 +218,8 @@ void add_enhance(CLI::App& app) {
     command.add_option("--max-attenuation-db", options.max_attenuation_db, "Limit the suppression")
         ->check(between(0, 100));
     add_conventional(command, options.conventional);
+    command.add_flag("--independent", options.independent,
+                     "Treat the channels apart; default: one gain for all");
 }
 
 void add_pitch(CLI::App& app) {
@@ -225,8 +239,6 @@ void add_evaluate(CLI::App& app) {
         ->required()
         ->check(CLI::IsMember({"whiten", "noise", "pitch", "enhance"}));
     add_corpus(command, options.speech, options.noise, options.rate_hz);
-    command.get_option("--speech")->required();
-    command.get_option("--noise")->required();
     command.add_option("--snr", options.snrs_db, "In dB; default: by task")
         ->check(between(-60, 60));
     command.add_option("--method", options.methods, "The methods to compare; default: by task")
@@ -237,6 +249,12 @@ void add_evaluate(CLI::App& app) {
     add_conventional(command, options.conventional);
     command.add_option("--csv", options.csv, "Also write each mixture's scores")->type_name("FILE");
     add_plot(command, options.plot);
+    auto* clean =
+        command.add_option("--clean", options.clean, "Score pairs: the clean folder or file");
+    auto* noisy =
+        command.add_option("--noisy", options.noisy, "The noisy one, with the same names");
+    clean->type_name("PATH")->needs(noisy)->excludes("--speech", "--noise", "--snr", "--plot");
+    noisy->type_name("PATH")->needs(clean);
 }
 
 /// The parser would read 010 as octal and 0x10 as hexadecimal.
@@ -260,6 +278,7 @@ void read_integers_as_decimal(CLI::App& command) {
 void add_commands(CLI::App& app) {
     add_whiten(app);
     add_noise(app);
+    add_detect(app);
     add_pitch(app);
     add_enhance(app);
     add_train(app);

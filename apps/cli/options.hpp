@@ -48,6 +48,12 @@ struct NoiseOptions {
     MethodOptions method{.name = "adaptive-nmf"};
     std::optional<TimeSpan> pause{};
     std::string save_model{};
+    std::string presence{};
+};
+
+struct DetectOptions {
+    FileOptions files{};
+    MethodOptions method{.name = "adaptive-nmf"};
 };
 
 struct PitchOptions {
@@ -63,6 +69,7 @@ struct EnhanceOptions {
     std::optional<int> bits{};
     std::optional<double> max_attenuation_db{};
     bool conventional = false;
+    bool independent = false;
 };
 
 struct TrainOptions {
@@ -79,6 +86,8 @@ struct EvaluateOptions {
     std::string task{};
     std::vector<std::string> speech{};
     std::vector<std::string> noise{};
+    std::string clean{};  ///< With `noisy`, in place of `speech` and `noise`
+    std::string noisy{};
     std::optional<int> rate_hz{};
     std::vector<double> snrs_db{};
     std::vector<std::string> methods{};
@@ -94,6 +103,7 @@ struct EvaluateOptions {
 // Each throws `blanch::Error` on failure, and `UsageError` for options that do not go together.
 void run_whiten(const WhitenOptions& options);
 void run_noise(const NoiseOptions& options);
+void run_detect(const DetectOptions& options);
 void run_pitch(const PitchOptions& options);
 void run_enhance(const EnhanceOptions& options);
 void run_train(const TrainOptions& options);

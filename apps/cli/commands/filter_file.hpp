@@ -51,6 +51,19 @@ ChannelFilter independent(std::vector<Processor>& processors) {
             .invalid_samples = [&] { return invalid_samples_of(processors); }};
 }
 
+/// Runs all channels through one processor. It refers to `processor`.
+template <class Processor>
+ChannelFilter together(Processor& processor) {
+    return {.latency = processor.latency(),
+            .process =
+                [&](Channels audio) {
+                    const std::vector<std::span<const float>> in(audio.begin(), audio.end());
+                    processor.process(in, audio);
+                },
+            .flush = [&](Channels tails) { processor.flush(tails); },
+            .invalid_samples = [&] { return processor.invalid_samples(); }};
+}
+
 /// How a filter's work is shown.
 struct Presentation {
     std::string activity{};  ///< For the progress bar

@@ -52,12 +52,16 @@ void run_noise(const NoiseOptions& options) {
     const FileOptions& files = options.files;
     AudioReader input(files.input);
     require_distinct({files.input, options.method.model_path},
-                     {files.output, files.plot, options.save_model});
+                     {files.output, files.plot, options.save_model, options.presence});
     const MethodChoice method = MethodChoice::from(options.method);
     Streams streams = streams_for(method, options.pause, input);
     const Framing framing = streams[0].estimator().framing();
 
     FrameTable table(files.output, frequency_names(framing), input.channels());
+    std::optional<FrameTable> presence;
+    if (!options.presence.empty()) {
+        presence.emplace(options.presence, frequency_names(framing), input.channels());
+    }
     std::optional<ComparisonPlot> plot;
     std::optional<SpectrogramSketch> estimate;
     if (!files.plot.empty()) {
@@ -69,6 +73,7 @@ void run_noise(const NoiseOptions& options) {
     const auto keeper = [&](std::size_t channel) {
         return [&, channel](const NoiseFrame<float>& frame) {
             table.add(channel, frame.time_s, detail::as_span(frame.psd));
+            if (presence) presence->add(channel, frame.time_s, detail::as_span(frame.presence));
             if (channel == 0 && estimate) estimate->add(detail::as_span(frame.psd));
         };
     };
@@ -79,13 +84,16 @@ void run_noise(const NoiseOptions& options) {
         parallel_for(streams.size(),
                      [&](std::size_t c) { streams[c].process(input.channel(c), keeper(c)); });
         table.write();
+        if (presence) presence->write();
         progress.advance(input.block_s());
     }
     parallel_for(streams.size(), [&](std::size_t c) { streams[c].flush(keeper(c)); });
 
     if (plot && estimate) plot->draw("Noise estimate", *estimate, Scales::shared);
     if (model) model->write(text_of(*streams[0].estimator().adapted_model()));
+    if (presence) presence->write();
     table.commit();
+    if (presence) presence->commit();
     if (plot) plot->commit();
     if (model) model->commit();
     input.warn_of_damage(invalid_samples_of(streams));

@@ -14,16 +14,13 @@ namespace {
 /// All channels through one whitener, with the first one's filter. It refers to `whitener`, and
 /// sets `first_is_heard` once that channel has had a sample other than zero.
 ChannelFilter linked(Whitener<Estimator>& whitener, bool& first_is_heard) {
-    return {.latency = whitener.latency(),
-            .process =
-                [&](Channels audio) {
-                    first_is_heard = first_is_heard ||
-                                     std::ranges::any_of(audio[0], [](float x) { return x != 0; });
-                    const std::vector<std::span<const float>> in(audio.begin(), audio.end());
-                    whitener.process(in, audio);
-                },
-            .flush = [&](Channels tails) { whitener.flush(tails); },
-            .invalid_samples = [&] { return whitener.invalid_samples(); }};
+    ChannelFilter filter = together(whitener);
+    filter.process = [&first_is_heard, whiten = std::move(filter.process)](Channels audio) {
+        first_is_heard =
+            first_is_heard || std::ranges::any_of(audio[0], [](float x) { return x != 0; });
+        whiten(audio);
+    };
+    return filter;
 }
 
 ChannelFilter amplified(ChannelFilter filter, double gain_db) {

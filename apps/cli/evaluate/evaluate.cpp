@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "evaluate/pairs.hpp"
 #include "evaluate/report.hpp"
 #include "evaluate/task.hpp"
 #include "pitch/reference_track.hpp"
@@ -85,51 +86,104 @@ std::vector<Trial> run_trials(const Task& task, const Results& plan,
     return trials;
 }
 
+/// Opens the outputs before the work, so that a bad path fails early.
+class Report {
+public:
+    Report(const EvaluateOptions& options, std::vector<std::string> inputs)
+        : prints_tables_(options.csv != "-" && options.plot != "-") {
+        inputs.push_back(options.model_path);
+        require_distinct(inputs, {options.csv, options.plot});
+        require_no_recording(options.csv, "a table");
+        if (!options.csv.empty()) csv_.emplace(options.csv);
+        if (!options.plot.empty()) require_png(plot_.emplace(options.plot));
+    }
+
+    void write(const Results& results) {
+        if (csv_) csv_->write(csv_of(results));
+        if (plot_) draw_curves(curves_of(results), *plot_);
+        if (prints_tables_) OutputFile("-").write(tables_of(results));
+        if (csv_) csv_->commit();
+        if (plot_) plot_->commit();
+    }
+
+private:
+    bool prints_tables_;
+    std::optional<OutputFile> csv_;
+    std::optional<OutputFile> plot_;
+};
+
+void score_mixtures(const EvaluateOptions& options, const Task& task,
+                    const MethodSettings& settings, Results results) {
+    const std::vector<std::string> clips = list_recordings(options.speech);
+    const std::vector<std::string> all_noises = list_recordings(options.noise);
+    std::vector<std::string> inputs = all_noises;
+    for (const std::string& clip : clips) inputs.insert(inputs.end(), {clip, reference_path(clip)});
+    Report report(options, inputs);
+
+    const int rate_hz = results.rate_hz;
+    const std::vector<std::string> noises = usable_noises(all_noises, rate_hz);
+    const auto scenes = make_scenes(noises, task.speech(clips, noises.size(), rate_hz), rate_hz);
+    results.noises = scene_names(noises, clips, scenes.size());
+    results.snrs_db = chosen(options.snrs_db, task.snrs_db);
+    std::ranges::sort(results.snrs_db);
+    results.trials = run_trials(task, results, scenes, settings);
+    report.write(results);
+}
+
+/// Holds only the pairs in work, since a test set can be long.
+void score_pairs(const EvaluateOptions& options, const Task& task, const MethodSettings& settings,
+                 Results results) {
+    const std::vector<RecordingPair> pairs = list_pairs(options.clean, options.noisy);
+    std::vector<std::string> inputs;
+    for (const RecordingPair& pair : pairs) {
+        inputs.insert(inputs.end(), {pair.clean_path, pair.noisy_path});
+        results.noises.push_back(pair.name);
+    }
+    Report report(options, inputs);
+
+    if (options.methods.empty()) results.methods.insert(results.methods.begin(), "none");
+    results.trials.resize(results.methods.size() * pairs.size());
+    Progress progress("Evaluating", static_cast<double>(results.trials.size()));
+    parallel_for(pairs.size(), [&](std::size_t pair) {
+        const Scene scene = load_pair(pairs[pair], results.rate_hz);
+        const Mixture mixture(scene, pair, std::nullopt, results.rate_hz);
+        for (std::size_t i = 0; i < results.methods.size(); ++i) {
+            const auto method = MethodChoice::named(results.methods[i], settings);
+            results.trials[i * pairs.size() + pair] = {i, pair, 0, task.score(mixture, method)};
+            progress.advance();
+        }
+    });
+    report.write(results);
+}
+
 }  // namespace
 
 void run_evaluate(const EvaluateOptions& options) {
-    if (options.conventional && options.task != "enhance") {
-        throw UsageError("--conventional applies only to `evaluate enhance`");
+    const bool has_pairs = !options.clean.empty() || !options.noisy.empty();
+    if (options.task != "enhance") {
+        if (options.conventional)
+            throw UsageError("--conventional applies only to `evaluate enhance`");
+        if (has_pairs) throw UsageError("--clean and --noisy apply only to `evaluate enhance`");
     }
+    if (!has_pairs && options.speech.empty()) throw UsageError("--speech is required");
+    if (!has_pairs && options.noise.empty()) throw UsageError("--noise is required");
     const Task task = task_for(options);
-    const std::vector<std::string> methods = chosen(options.methods, task.methods);
-    const int rate_hz = options.rate_hz.value_or(task.rate_hz);
-    require_usable_order(options.order, rate_hz);
+    const Results plan{.task = options.task,
+                       .preset = std::string(name_of(options.preset)),
+                       .rate_hz = options.rate_hz.value_or(task.rate_hz),
+                       .metrics = task.metrics,
+                       .methods = chosen(options.methods, task.methods)};
+    require_usable_order(options.order, plan.rate_hz);
     const MethodSettings settings = settings_for({.preset = options.preset,
                                                   .model_path = options.model_path,
                                                   .signal = options.signal,
                                                   .usual_signal = task.signal},
-                                                 methods);
-    const std::vector<std::string> clips = list_recordings(options.speech);
-
-    const std::vector<std::string> all_noises = list_recordings(options.noise);
-    std::vector<std::string> inputs = all_noises;
-    for (const std::string& clip : clips) inputs.insert(inputs.end(), {clip, reference_path(clip)});
-    inputs.push_back(options.model_path);
-    require_distinct(inputs, {options.csv, options.plot});
-    require_no_recording(options.csv, "a table");
-    std::optional<OutputFile> csv;
-    std::optional<OutputFile> plot;
-    if (!options.csv.empty()) csv.emplace(options.csv);
-    if (!options.plot.empty()) require_png(plot.emplace(options.plot));
-
-    const std::vector<std::string> noises = usable_noises(all_noises, rate_hz);
-    const auto scenes = make_scenes(noises, task.speech(clips, noises.size(), rate_hz), rate_hz);
-    Results results{.task = options.task,
-                    .preset = std::string(name_of(options.preset)),
-                    .rate_hz = rate_hz,
-                    .metrics = task.metrics,
-                    .methods = methods,
-                    .noises = scene_names(noises, clips, scenes.size()),
-                    .snrs_db = chosen(options.snrs_db, task.snrs_db)};
-    std::ranges::sort(results.snrs_db);
-    results.trials = run_trials(task, results, scenes, settings);
-
-    if (csv) csv->write(csv_of(results));
-    if (plot) draw_curves(curves_of(results), *plot);
-    if (options.csv != "-" && options.plot != "-") OutputFile("-").write(tables_of(results));
-    if (csv) csv->commit();
-    if (plot) plot->commit();
+                                                 plan.methods);
+    if (has_pairs) {
+        score_pairs(options, task, settings, plan);
+    } else {
+        score_mixtures(options, task, settings, plan);
+    }
 }
 
 }  // namespace blanch::cli

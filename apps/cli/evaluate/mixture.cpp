@@ -54,16 +54,18 @@ std::vector<float> join_clips(std::span<const std::string> clips, std::size_t wa
 
 }  // namespace
 
-Mixture::Mixture(const Scene& scene, std::size_t index, double snr_db, int sample_rate_hz)
+Mixture::Mixture(const Scene& scene, std::size_t index, std::optional<double> snr_db,
+                 int sample_rate_hz)
     : scene_index(index),
       framing(Framing::for_rate(sample_rate_hz)),
       speech(scene.speech),
       noise(scene.noise),
       noisy(scene.speech) {
-    const double ratio = energy_of(scene.speech) / energy_of(scene.noise);
-    const auto gain = static_cast<float>(std::sqrt(ratio) * std::pow(10, -snr_db / 20));
     Eigen::Map<Spectrum<float>> scaled(noise.data(), std::ssize(noise));
-    scaled *= gain;
+    if (snr_db) {
+        const double ratio = energy_of(scene.speech) / energy_of(scene.noise);
+        scaled *= static_cast<float>(std::sqrt(ratio) * std::pow(10, -*snr_db / 20));
+    }
     Eigen::Map<Spectrum<float>>(noisy.data(), scaled.size()) += scaled;
 }
 

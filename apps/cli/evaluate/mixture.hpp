@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,9 +17,10 @@ struct Scene {
     std::vector<float> noise{};
 };
 
-/// A scene at one SNR: the ratio of the two whole signals' energies.
+/// A scene at one SNR: the ratio of the two whole signals' energies. Without one, as it is.
 struct Mixture {
-    Mixture(const Scene& scene, std::size_t index, double snr_db, int sample_rate_hz);
+    Mixture(const Scene& scene, std::size_t index, std::optional<double> snr_db,
+            int sample_rate_hz);
 
     /// The method's estimator, or the oracle for this noise. Not for `none`.
     [[nodiscard]] Estimator estimator(const MethodChoice& method) const;

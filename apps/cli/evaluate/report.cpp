@@ -89,21 +89,23 @@ std::string description_of(const Results& results) {
 }  // namespace
 
 std::string tables_of(const Results& results) {
-    std::string text =
-        fmt::format("{}: means over {} mixture(s), with 95 % intervals\n", description_of(results),
-                    results.noises.size() * results.snrs_db.size());
+    std::string text = fmt::format(
+        "{}: means over {} {}(s), with 95 % intervals\n", description_of(results),
+        results.trials.size() / results.methods.size(), results.is_of_pairs() ? "pair" : "mixture");
     text += overall_table(results);
+    if (results.is_of_pairs()) return text;
     for (std::size_t i = 0; i < results.metrics.size(); ++i) text += breakdown_table(results, i);
     return text;
 }
 
 std::string csv_of(const Results& results) {
-    std::string csv = "method,preset,noise,snr_db";
+    std::string csv = results.is_of_pairs() ? "method,preset,pair" : "method,preset,noise,snr_db";
     for (const Metric& metric : results.metrics) csv += "," + metric.column;
     csv += '\n';
     for (const Trial& trial : results.trials) {
-        csv += fmt::format("{},{},{},{}", results.methods[trial.method], results.preset,
-                           csv_text(results.noises[trial.noise]), results.snrs_db[trial.snr]);
+        csv += fmt::format("{},{},{}", results.methods[trial.method], results.preset,
+                           csv_text(results.noises[trial.noise]));
+        if (!results.is_of_pairs()) csv += fmt::format(",{}", results.snrs_db[trial.snr]);
         for (const auto& score : trial.scores) csv += score ? fmt::format(",{:.6g}", *score) : ",";
         csv += '\n';
     }

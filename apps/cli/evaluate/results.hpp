@@ -44,6 +44,9 @@ struct Results {
     std::vector<double> snrs_db{};
     std::vector<Trial> trials{};
 
+    /// Recorded pairs have no chosen SNR, and `noises` has their names.
+    [[nodiscard]] bool is_of_pairs() const noexcept { return snrs_db.empty(); }
+
     [[nodiscard]] std::optional<Summary> summary(std::size_t metric, const Selection& which) const;
 };
 

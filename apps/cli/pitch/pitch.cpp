@@ -1,7 +1,6 @@
 // `blanch pitch`.
 
 #include <array>
-#include <cmath>
 #include <cstdint>
 
 #include "blanch/runtime/make_pitch_tracker.hpp"
@@ -52,11 +51,6 @@ private:
     std::uint64_t stride_ = 1;
 };
 
-/// To four decimals, so that a tiny probability is not written with an exponent.
-float rounded(double probability) {
-    return static_cast<float>(std::round(1e4 * probability) / 1e4);
-}
-
 }  // namespace
 
 void run_pitch(const PitchOptions& options) {
@@ -81,7 +75,7 @@ void run_pitch(const PitchOptions& options) {
     const auto keeper = [&](std::size_t channel) {
         return [&, channel](const PitchFrame& frame) {
             table.add(channel, frame.time_s,
-                      std::array{static_cast<float>(frame.f0_hz), rounded(frame.voicing)});
+                      std::array{static_cast<float>(frame.f0_hz), rounded(frame.voicing, 4)});
             if (channel == 0 && plot) plot->add(frame);
         };
     };

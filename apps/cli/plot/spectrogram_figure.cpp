@@ -49,7 +49,8 @@ Axis level_axis(std::span<const SpectrogramPanel> panels) {
             high};
 }
 
-void draw_panel(Canvas& canvas, const SpectrogramPanel& panel, const Axis& levels, const Box& box) {
+/// Returns the axes that it drew.
+Axes draw_panel(Canvas& canvas, const SpectrogramPanel& panel, const Axis& levels, const Box& box) {
     const SpectrogramSketch& sketch = panel.sketch;
     std::vector<Colour> pixels;
     pixels.reserve(sketch.rows() * sketch.columns());
@@ -63,14 +64,28 @@ void draw_panel(Canvas& canvas, const SpectrogramPanel& panel, const Axis& level
     const bool in_minutes = sketch.duration_s() > 600;
     const bool in_kilohertz = sketch.top_hz() > 2000;
     const Point unit{in_minutes ? 60.0 : 1.0, in_kilohertz ? 1000.0 : 1.0};
-    const Axes axes{
-        box,
-        {in_minutes ? "Time (min)" : "Time (s)", 0, sketch.duration_s() / unit.x},
-        {in_kilohertz ? "Frequency (kHz)" : "Frequency (Hz)", 0, sketch.top_hz() / unit.y}};
+    Axes axes{box,
+              {in_minutes ? "Time (min)" : "Time (s)", 0, sketch.duration_s() / unit.x},
+              {in_kilohertz ? "Frequency (kHz)" : "Frequency (Hz)", 0, sketch.top_hz() / unit.y}};
     for (const Point& point : panel.track) {
         canvas.dot(axes.place({point.x / unit.x, point.y / unit.y}), 2, 0x00e5ff);
     }
     axes.draw(canvas, panel.title);
+    return axes;
+}
+
+void draw_trace(Canvas& canvas, const Trace& trace, const Axis& time, const Box& box) {
+    const Axes axes{box, time, trace.axis};
+    std::vector<Point> points;
+    for (const double value : trace.values) {
+        const double share =
+            (static_cast<double>(points.size()) + 0.5) / static_cast<double>(trace.values.size());
+        points.push_back(
+            axes.place({share * time.high, std::clamp(value, trace.axis.low, trace.axis.high)}));
+    }
+    axes.draw_grid(canvas);
+    canvas.line(points, 0x0072b2, 1.5);
+    axes.draw(canvas, "");
 }
 
 void draw_colour_scale(Canvas& canvas, const Axis& levels, const Box& box) {
@@ -109,6 +124,22 @@ void draw_spectrograms(const std::vector<SpectrogramPanel>& panels, OutputFile& 
         for (std::size_t i = 0; i < panels.size(); ++i) {
             draw_group(canvas, {&panels[i], 1}, static_cast<double>(i) * pitch, pitch);
         }
+    }
+    canvas.write_png(file);
+}
+
+void draw_spectrogram_over(const SpectrogramPanel& panel, const std::vector<Trace>& traces,
+                           OutputFile& file) {
+    constexpr int gap = 65;
+    constexpr int trace_height = 130;
+    Canvas canvas(1600, 440 + static_cast<int>(traces.size()) * (gap + trace_height));
+    const Axis levels = level_axis({&panel, 1});
+    Box box{.left = 90, .top = 48, .width = 1370, .height = 325};
+    const Axis time = draw_panel(canvas, panel, levels, box).x;
+    draw_colour_scale(canvas, levels, {box.right() + 26, box.top, 20, box.height});
+    for (const Trace& trace : traces) {
+        box = {box.left, box.bottom() + gap, box.width, trace_height};
+        draw_trace(canvas, trace, time, box);
     }
     canvas.write_png(file);
 }

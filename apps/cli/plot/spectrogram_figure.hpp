@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "plot/axes.hpp"
 #include "plot/canvas.hpp"
 #include "plot/spectrogram_sketch.hpp"
 
@@ -22,5 +23,15 @@ enum class Scales { shared, separate };
 /// Draws the panels side by side, and writes the picture without committing it.
 void draw_spectrograms(const std::vector<SpectrogramPanel>& panels, OutputFile& file,
                        Scales scales = Scales::shared);
+
+/// A quantity at even steps over a spectrogram's time.
+struct Trace {
+    Axis axis;
+    std::vector<double> values{};
+};
+
+/// Draws the traces under the panel, on its time axis.
+void draw_spectrogram_over(const SpectrogramPanel& panel, const std::vector<Trace>& traces,
+                           OutputFile& file);
 
 }  // namespace blanch::cli

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 
 #include "support/audio_format.hpp"
 #include "support/messages.hpp"
@@ -27,6 +28,11 @@ void append_text(std::string& bytes, std::span<const float> values) {
 }
 
 }  // namespace
+
+float rounded(double value, int decimals) {
+    const double scale = std::pow(10, decimals);
+    return static_cast<float>(std::round(scale * value) / scale);
+}
 
 FrameTable::FrameTable(const std::string& path, const std::vector<std::string>& columns,
                        std::size_t channels)

@@ -10,6 +10,9 @@
 
 namespace blanch::cli {
 
+/// A value for a table, without digits that say nothing.
+float rounded(double value, int decimals);
+
 /// Streams one row of numbers for each frame and channel: as CSV, or as a NumPy array of floats if
 /// the name ends in `.npy`. The columns are `channel` (only if there are several, counted from 0),
 /// `time_s` and then the caller's. Rows are in order of time, then of channel.

@@ -83,6 +83,14 @@ void require_distinct(const std::vector<std::string>& inputs,
     }
 }
 
+bool is_standard_output(const std::string& path) {
+    struct stat named {};
+    struct stat standard {};
+    return path == "-" ||
+           (stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+            named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
+}
+
 std::string extension_of(const std::string& path) {
     std::string extension = std::filesystem::path(path).extension();
     for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

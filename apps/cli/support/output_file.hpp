@@ -14,6 +14,9 @@ namespace blanch::cli {
 void require_distinct(const std::vector<std::string>& inputs,
                       const std::vector<std::string>& outputs);
 
+/// Whether the path is `-`, or another name of what standard output writes to.
+bool is_standard_output(const std::string& path);
+
 /// The extension with its dot, in lower case.
 std::string extension_of(const std::string& path);
 

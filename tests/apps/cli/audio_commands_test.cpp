@@ -82,7 +82,7 @@ TEST_F(Command, SixChannelsAreIndependentOnAnyNumberOfThreads) {
         six.channels.push_back(noisy_speech(70'000, six.channels.size()));
     write_audio("six.wav", six);
     write_audio("fifth.wav", {{six.channels[4]}});
-    for (const std::string command : {"blanch whiten ", "blanch enhance "}) {
+    for (const std::string command : {"blanch whiten ", "blanch enhance --independent "}) {
         succeeds(command + "six.wav one.wav --threads 1");
         succeeds(command + "six.wav many.wav --threads 4");
         succeeds(command + "fifth.wav alone.wav");
@@ -91,6 +91,17 @@ TEST_F(Command, SixChannelsAreIndependentOnAnyNumberOfThreads) {
         EXPECT_TRUE(result.channels == read_audio("one.wav").channels);
         EXPECT_TRUE(result.channels[0] == six.channels[0]) << "silence gives silence";
         EXPECT_TRUE(result.channels[4] == read_samples("alone.wav"));
+    }
+}
+
+TEST_F(Command, EnhanceGivesAllChannelsOneGain) {
+    const std::vector<float> other = white_noise<float>(speech.size(), 7, 0.02);
+    write_audio("three.wav", {{speech, other, mixed(speech, other)}});
+    for (const std::string options : {"", "--preset paper", "--method mmse --conventional"}) {
+        succeeds("blanch enhance three.wav out.wav " + options);
+        const auto out = read_audio("out.wav").channels;
+        EXPECT_LT(largest_difference(mixed(out[0], out[1]), out[2]), 1e-5) << options;
+        EXPECT_LT(mean_power<float>(out[1]), 0.5 * mean_power<float>(other)) << options;
     }
 }
 

@@ -9,6 +9,7 @@ INSTANTIATE_TEST_SUITE_P(Command, EachSubcommand,
                          testing::Values(Subcommand{"whiten", "out.wav"},
                                          Subcommand{"enhance", "out.wav"},
                                          Subcommand{"noise", "out.csv"},
+                                         Subcommand{"detect", "out.csv"},
                                          Subcommand{"pitch", "out.csv"}));
 
 #ifdef BLANCH_TEST_SANITIZED  // The sanitizers reserve terabytes of address space.
@@ -125,7 +126,8 @@ TEST_F(Command, ExplainsItself) {
     rejects("blanch whitten a b", "whitten is not a subcommand; choose from whiten, noise, pitch");
     EXPECT_THAT(succeeds("blanch --version"), testing::StartsWith("blanch 0."));
     const std::string help = succeeds("blanch --help");
-    for (const std::string name : {"whiten", "noise", "pitch", "enhance", "train", "evaluate"}) {
+    for (const std::string name :
+         {"whiten", "noise", "detect", "pitch", "enhance", "train", "evaluate"}) {
         EXPECT_THAT(help, HasSubstr("\n  " + name));
         EXPECT_THAT(succeeds("blanch " + name + " --help"), HasSubstr("Usage: blanch " + name));
     }

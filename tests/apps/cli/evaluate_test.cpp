@@ -56,6 +56,28 @@ TEST_F(Evaluate, MixesAtTheStatedSnr) {
     EXPECT_EQ(mean_of("none", "segmental_snr_gain_db"), 0);
 }
 
+TEST_F(Evaluate, ScoresFoldersOfPairs) {
+    const std::vector<float> clean = read_samples("speech/a.wav");
+    const double deviation = 0.1 * std::sqrt(mean_power<float>(clean));
+    std::vector<float> noisy = mixed(clean, white_noise<float>(clean.size()), deviation);
+    std::filesystem::create_directory("noisy");
+    write_audio("noisy/a.aiff", {{noisy}, 16000, SF_FORMAT_AIFF | SF_FORMAT_FLOAT});
+    const std::string pairs = "blanch evaluate enhance --clean speech --noisy noisy ";
+    EXPECT_THAT(succeeds(pairs + "--method none oracle --csv out.csv"), HasSubstr("1 pair"));
+    EXPECT_EQ(read_csv("out.csv")[0], CsvRow({"method", "preset", "pair", "segmental_snr_gain_db",
+                                              "segmental_snr_db", "si_sdr_db", "stoi"}));
+    EXPECT_NEAR(mean_of("none", "si_sdr_db"), 20, 0.1);
+    EXPECT_GT(mean_of("oracle", "si_sdr_db"), 23);
+    EXPECT_THAT(mean_of("none", "stoi"), testing::AllOf(testing::Gt(0.5), testing::Lt(1)));
+
+    rejects(pairs + "--snr 5", "--snr");
+    rejects("blanch evaluate noise --clean speech --noisy noisy", "only to `evaluate enhance`");
+    noisy.resize(48000);
+    write_audio("noisy/b.wav", {{noisy}});
+    refuses(pairs, "b.wav: speech has no recording of this name");
+    refuses("blanch evaluate enhance --clean speech/a.wav --noisy noisy/b.wav", "1.000 s shorter");
+}
+
 TEST_F(Evaluate, ScoresALateEstimatorAgainstTheRightFrames) {
     // Noise whose level changes by 20 dB every second.
     std::vector<float> noise = coloured_noise<float>(480'000, 4, 0.01);
