@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "blanch/core/instruction_set.hpp"
 #include "blanch/core/limits.hpp"
 #include "blanch/runtime/method.hpp"
 #include "options.hpp"
@@ -187,24 +186,52 @@ void add_detect(CLI::App& app) {
     add_signal(command, options.method);
 }
 
-/// Wider vectors add in another order, and training magnifies every rounding difference. The limit
-/// holds for the whole process, so it is not set in `run_train`, which other programs call.
-void train_repeatably(const TrainOptions& options) {
-    limit_instruction_set(InstructionSet::avx2);
-    run_train(options);
+void add_combiner_training(CLI::App& command, TrainOptions& options) {
+    auto* combiner = command.add_flag("--combiner", options.combiner,
+                                      "Also train the learned combiner, which takes minutes");
+    add_paths(command, "--events", options.events,
+              "Sounds that come and go: wanted with --signal anything, and otherwise noise");
+    command
+        .add_option_function<std::string>(
+            "--preset",
+            [&preset = options.preset](const std::string& name) {
+                preset = preset_named(name).value();
+            },
+            "Whose network to train")
+        ->check(CLI::IsMember({"default", "standard", "fast"}));
+    command.add_option("--combiner-steps", options.combiner_steps, "How long; default: 4000")
+        ->check(between(1, 1e8));
+    command.add_option("--combiner-rate", options.combiner_rate, "The peak learning rate")
+        ->check(between(1e-6, 0.1));
+    command
+        .add_option("--start", options.start_path,
+                    "Keep this model's codebooks and bases, and go on from its combiner")
+        ->type_name("FILE")
+        ->excludes("--rate");
+    command.add_flag("--from-scratch", options.from_scratch, "Start from random weights");
+    command.add_flag("--resume", options.resume, "Go on with an interrupted run, from OUT.state");
+    command.add_option("--save-every", options.save_every_s, "Seconds between saves of OUT.state")
+        ->check(between(0, 1e6))
+        ->capture_default_str();
+    for (const char* name : {"--events", "--preset", "--combiner-steps", "--combiner-rate",
+                             "--start", "--from-scratch", "--resume", "--save-every"}) {
+        command.get_option(name)->needs(combiner);
+    }
 }
 
 void add_train(CLI::App& app) {
-    auto [command, options] = add_command(
-        app, "train", "Learn a model from your own speech, noise or both", train_repeatably);
+    auto [command, options] =
+        add_command(app, "train", "Learn a model from your own recordings", run_train);
     command.add_option("OUT", options.output, "The model, as JSON; - is standard output")
         ->required();
     add_corpus(command, options.speech, options.noise, options.rate_hz);
-    auto* combiner = command.add_flag("--combiner", options.combiner,
-                                      "Also train the learned combiner, which takes minutes");
-    command.add_option("--combiner-steps", options.combiner_steps, "How long it trains")
-        ->check(between(1, 1e8))
-        ->needs(combiner);
+    command
+        .add_option_function<std::string>(
+            "--signal",
+            [&signal = options.signal](const std::string& name) { signal = signal_named(name); },
+            "What the model is to keep; default with --combiner or --speech: speech")
+        ->check(CLI::IsMember({"speech", "anything"}));
+    add_combiner_training(command, options);
     command.footer(
         "The default rate is the lowest among the recordings, and 16000 Hz at most. Given only\n"
         "speech or only noise, the model keeps the built-in one for the other.");

@@ -79,6 +79,14 @@ struct TrainOptions {
     std::optional<int> rate_hz{};
     bool combiner = false;
     std::optional<int> combiner_steps{};
+    std::optional<double> combiner_rate{};
+    std::vector<std::string> events{};
+    std::optional<Signal> signal{};
+    Preset preset = Preset::standard;
+    std::string start_path{};  ///< Empty to train codebooks and bases.
+    bool from_scratch = false;
+    bool resume = false;
+    double save_every_s = 60;
 };
 
 /// Whatever is left empty takes the task's default.

@@ -48,14 +48,38 @@ int training_rate(const std::vector<RecordingRate>& files, std::optional<int> as
     return lowest.rate_hz;
 }
 
+void require_sources(const TrainOptions& options) {
+    if (!options.combiner) {
+        if (options.speech.empty() && options.noise.empty())
+            throw UsageError("train needs --speech, --noise or both");
+    } else if (options.signal == Signal::anything) {
+        if (options.noise.empty() || (options.speech.empty() && options.events.empty()))
+            throw UsageError("--combiner needs --noise, and --events or --speech");
+    } else if (options.noise.empty() || options.speech.empty()) {
+        throw UsageError("--combiner needs both --speech and --noise, unless --signal is anything");
+    }
+}
+
+void require_rereadable(const Corpus& corpus) {
+    for (const auto* paths : {&corpus.speech, &corpus.noise, &corpus.events}) {
+        for (const std::string& path : *paths) {
+            if (!std::filesystem::is_regular_file(path))
+                fail_on(path, "--combiner reads a recording more than once, so it needs a file");
+            const AudioReader opens(path);
+        }
+    }
+}
+
 }  // namespace
 
 Corpus Corpus::from(const TrainOptions& options) {
-    if (options.speech.empty() && options.noise.empty())
-        throw UsageError("train needs --speech, --noise or both");
+    require_sources(options);
     Corpus corpus{.speech = list_recordings(options.speech),
-                  .noise = list_recordings(options.noise)};
-    corpus.rate_hz = training_rate(rates_of_files(corpus), options.rate_hz);
+                  .noise = list_recordings(options.noise),
+                  .events = list_recordings(options.events)};
+    if (options.combiner) require_rereadable(corpus);
+    if (options.start_path.empty())
+        corpus.rate_hz = training_rate(rates_of_files(corpus), options.rate_hz);
     return corpus;
 }
 

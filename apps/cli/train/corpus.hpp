@@ -11,7 +11,8 @@ namespace blanch::cli {
 struct Corpus {
     std::vector<std::string> speech{};
     std::vector<std::string> noise{};
-    int rate_hz = 0;
+    std::vector<std::string> events{};  ///< For the combiner only
+    int rate_hz = 0;                    ///< For codebooks and bases, if they are trained
 
     /// Lists the recordings and opens each, so that a bad one fails before any work is done.
     static Corpus from(const TrainOptions& options);

@@ -49,26 +49,35 @@ Model train_codebooks_and_bases(const Corpus& corpus) {
     return train_model(set, config);
 }
 
+std::optional<Signal> signal_to_record(const TrainOptions& options) {
+    if (options.signal || options.speech.empty()) return options.signal;
+    return Signal::speech;
+}
+
 }  // namespace
 
 void run_train(const TrainOptions& options) {
-    if (options.combiner && (options.speech.empty() || options.noise.empty())) {
-        throw UsageError("--combiner needs both --speech and --noise");
-    }
     const Corpus corpus = Corpus::from(options);
-    require_distinct(corpus.speech, {options.output});
-    require_distinct(corpus.noise, {options.output});
+    for (const auto* paths : {&corpus.speech, &corpus.noise, &corpus.events}) {
+        require_distinct(*paths, {options.output});
+    }
+    require_distinct({options.start_path}, {options.output});
     // `blanch train *.wav` with the output forgotten must not cost a recording.
     require_no_recording(options.output, "a model");
     OutputFile output(options.output);
+    std::optional<CombinerStage> combiner;
+    if (options.combiner) combiner.emplace(options, output);
 
-    Model model = train_codebooks_and_bases(corpus);
-    if (options.combiner) model.combiner = train_combiner(corpus, model, options.combiner_steps);
+    Model model = options.start_path.empty() ? train_codebooks_and_bases(corpus)
+                                             : load_model(options.start_path);
+    if (combiner) model.combiner = combiner->train(corpus, model);
+    model.signal = signal_to_record(options);
 
     std::ostringstream text;
     write_model(text, model);
     output.write(text.str());
     output.commit();
+    if (combiner) combiner->finish();
 }
 
 }  // namespace blanch::cli

@@ -93,8 +93,15 @@ inline CombinerWeights read_combiner(const JsonField& combiner, int version) {
     return weights;
 }
 
-inline std::optional<Signal> read_signal(const JsonField& field) {
-    if (field.is_null()) return std::nullopt;
+/// Format 1 knew only speech, which binds a model only through its own combiner.
+inline std::optional<Signal> read_signal(const JsonField& root, int version) {
+    const bool has_combiner = root.has("combiner");
+    if (version == 1) return has_combiner ? std::optional(Signal::speech) : std::nullopt;
+    const JsonField field = root["signal"];
+    if (field.is_null()) {
+        field.require(!has_combiner, "must say what the combiner was made for");
+        return std::nullopt;
+    }
     const std::optional<Signal> signal = signal_named(field.text());
     field.require(signal.has_value(), R"(must be "speech", "anything" or null)");
     return signal;
@@ -120,8 +127,10 @@ inline Model read_model(std::istream& in) {
     const detail::Json document = detail::read_bounded_json(in);
     const int version = detail::format_version_of(document);
     const detail::JsonField root(document);
-    root.allow_only({"format", "format_version", "comment", "codebooks", "speech_basis",
-                     "noise_basis", "combiner", version == 1 ? "format" : "signal"});
+    root.allow_only({"format", "format_version", "comment", "signal", "codebooks", "speech_basis",
+                     "noise_basis", "combiner"});
+    root.require(version > 1 || !root.has("signal"),
+                 R"(has the field "signal", which format 1 lacks)");
     Model model;
     for (const detail::JsonField& pair : root["codebooks"].elements(limits::max_codebook_rates)) {
         model.codebooks.push_back(detail::read_codebooks(pair));
@@ -129,8 +138,7 @@ inline Model read_model(std::istream& in) {
     model.speech_basis = detail::read_basis(root["speech_basis"]);
     model.noise_basis = detail::read_basis(root["noise_basis"]);
     if (root.has("combiner")) model.combiner = detail::read_combiner(root["combiner"], version);
-    if (version > 1) model.signal = detail::read_signal(root["signal"]);
-    if (!model.signal && root.has("combiner")) model.signal = Signal::speech;
+    model.signal = detail::read_signal(root, version);
     return detail::validated(std::move(model));
 }
 

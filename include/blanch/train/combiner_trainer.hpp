@@ -38,12 +38,16 @@ struct CombinerTrainerConfig {
     /// The greatest rate. Unless set, 0.008 from scratch and otherwise 0.001.
     std::optional<double> learning_rate = std::nullopt;
 
+    [[nodiscard]] double peak_rate() const noexcept {
+        return learning_rate.value_or(from_scratch ? 0.008 : 0.001);
+    }
+
     [[nodiscard]] Problem problem() const {
         return detail::Checks()
             .range("steps", steps, 1, 100'000'000)
             .range("threads", threads, 0, detail::max_threads)
             .that(preset != Preset::paper, "the paper preset has no combiner to train")
-            .range("learning_rate", learning_rate.value_or(0), 0, 0.1)
+            .range("learning_rate", peak_rate(), 0, 0.1)
             .problem();
     }
 };
@@ -58,8 +62,8 @@ struct TrainedCombiner {
 /// Learns a combiner's weights from random mixtures of recordings, which it keeps in memory, and of
 /// synthetic sounds.
 ///
-/// Each recording comes at 16 kHz and, if it has more than 8 kHz of band, also at 48 kHz. Those
-/// that are silent or shorter than a second are left out.
+/// Each recording comes at 16 kHz and, if it has more than 8 kHz of band, also at 48 kHz. The
+/// `add_` functions return false for one that they leave out, as silent or shorter than a second.
 class CombinerTrainer {
 public:
     using Samples = std::span<const float>;
@@ -71,21 +75,27 @@ public:
           shape_(detail::shape_of(detail::network_of(config_.preset))) {}
 
     /// Voices, which either signal keeps.
-    void add_speech(Samples samples, Samples wide = {}) { keep(samples, wide, library_.speech); }
+    bool add_speech(Samples samples, Samples wide = {}) {
+        return keep(samples, wide, library_.speech);
+    }
 
     /// Sounds that come and go: wanted with `Signal::anything`, and noise with `Signal::speech`.
-    void add_events(Samples samples, Samples wide = {}) { keep(samples, wide, library_.events); }
+    /// A single event of less than a second is taken too, with a pause after it.
+    bool add_events(Samples samples, Samples wide = {}) {
+        const std::size_t second = detail::synthetic::samples_in(1);
+        return keep(samples, wide, library_.events, samples.size() < second ? second : 0);
+    }
 
     /// Backgrounds. The last twentieth of each, and a second at least, is kept for validation if
     /// the recording lasts 5 s.
-    void add_noise(Samples samples, Samples wide = {}) {
+    bool add_noise(Samples samples, Samples wide = {}) {
         const std::size_t second = detail::synthetic::samples_in(1);
         const std::size_t kept = samples.size() < 5 * second
                                      ? samples.size()
                                      : samples.size() - (std::max)(samples.size() / 20, second);
         const std::size_t wide_kept = (std::min)(3 * kept, wide.size());
-        keep(samples.first(kept), wide.first(wide_kept), library_.noise);
         keep(samples.subspan(kept), wide.subspan(wide_kept), held_out_);
+        return keep(samples.first(kept), wide.first(wide_kept), library_.noise);
     }
 
     /// `model` gives the codebooks and bases that the separators use meanwhile. Training starts
@@ -122,13 +132,14 @@ public:
     }
 
 private:
-    static void keep(Samples samples, Samples wide, detail::synthetic::Shelf& shelf) {
-        const auto sanitized = [](Samples in) {
-            std::vector<float> out(in.size());
+    static bool keep(Samples samples, Samples wide, detail::synthetic::Shelf& shelf,
+                     std::size_t pause = 0) {
+        const auto sanitized = [](Samples in, std::size_t zeros) {
+            std::vector<float> out(in.empty() ? 0 : in.size() + zeros);
             detail::copy_sanitized(in, out.data());
             return out;
         };
-        shelf.add(sanitized(samples), sanitized(wide));
+        return shelf.add(sanitized(samples, pause), sanitized(wide, 3 * pause));
     }
 
     static CombinerScore score_of(const detail::subbands::LossTerms& terms) noexcept {
@@ -151,8 +162,7 @@ private:
     [[nodiscard]] float rate_at(int step) const noexcept {
         const double done = static_cast<double>(step) / config_.steps;
         const double rise = (step + 1) / (std::min)(100.0, 0.1 * config_.steps);
-        const double peak = config_.learning_rate.value_or(config_.from_scratch ? 0.008 : 0.001);
-        return static_cast<float>(peak * (std::min)({rise, 1.0, (1 - done) / 0.7}));
+        return static_cast<float>(config_.peak_rate() * (std::min)({rise, 1.0, (1 - done) / 0.7}));
     }
 
     // The same mixtures each time.

@@ -60,13 +60,15 @@ struct Recording {
 /// Recordings of one kind. Long ones are drawn more often, but not in proportion.
 class Shelf {
 public:
-    void add(Samples narrow, Samples wide = {}) {
-        if (narrow.size() < samples_in(1) || energy_of(narrow) == 0) return;
+    /// Returns false for one that is too short or silent.
+    bool add(Samples narrow, Samples wide = {}) {
+        if (narrow.size() < samples_in(1) || energy_of(narrow) == 0) return false;
         if (wide.size() < narrow.size() || energy_of(wide) == 0) wide.clear();
         const double chance = std::sqrt(static_cast<double>(narrow.size()));
         bounds_.push_back((bounds_.empty() ? 0 : bounds_.back()) + chance);
         recordings_.push_back({Take::of(std::move(narrow), narrow_framing),
                                wide.empty() ? Take{} : Take::of(std::move(wide), wide_framing)});
+        return true;
     }
 
     [[nodiscard]] const Recording& draw(Random& random) const noexcept {
