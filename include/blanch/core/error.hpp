@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <initializer_list>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -41,6 +42,13 @@ inline std::string to_text(double value) {
     return text.data();
 }
 
+/// Compiles to far less than a chain of `+`, each link of which is inlined.
+inline std::string joined(std::initializer_list<std::string_view> parts) {
+    std::string text;
+    for (const std::string_view part : parts) text += part;
+    return text;
+}
+
 /// Keeps the first problem of a chain: `return Checks().range(...).that(...).problem();`
 class Checks {
 public:
@@ -55,12 +63,8 @@ public:
 
     template <class Value, class Low, class High>
     Checks& range(std::string_view field, Value value, Low low, High high) {
-        const auto actual = static_cast<double>(value);
-        const auto least = static_cast<double>(low);
-        const auto most = static_cast<double>(high);
-        if (is_finite(actual) && actual >= least && actual <= most) return *this;
-        return also(std::string(field) + " is " + to_text(actual) + ", but must be from " +
-                    to_text(least) + " to " + to_text(most));
+        return between(field, static_cast<double>(value), static_cast<double>(low),
+                       static_cast<double>(high));
     }
 
     [[nodiscard]] Problem problem() const { return problem_; }
@@ -70,6 +74,13 @@ public:
     }
 
 private:
+    // No template, so that the message's code is compiled once.
+    Checks& between(std::string_view field, double value, double low, double high) {
+        if (is_finite(value) && value >= low && value <= high) return *this;
+        return also(joined({field, " is ", to_text(value), ", but must be from ", to_text(low),
+                            " to ", to_text(high)}));
+    }
+
     Problem problem_;
 };
 

@@ -22,7 +22,8 @@ struct Codebook {
             .range("the order", order(), 1, limits::max_codebook_order);
         for (Index entry = 0; entry < entries(); ++entry) {
             if (is_stable(entry)) continue;
-            checks.also("entry " + std::to_string(entry) + " must ascend between 0 and pi");
+            checks.also(
+                detail::joined({"entry ", std::to_string(entry), " must ascend between 0 and pi"}));
             break;
         }
         return checks.problem();

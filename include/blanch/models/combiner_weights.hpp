@@ -49,12 +49,12 @@ struct CombinerWeights {
         };
         const int count = detail::shape_of(network).weight_count;
         return detail::Checks()
-            .that(std::ssize(values) == count, "it has " + std::to_string(values.size()) +
-                                                   " weights, but must have " +
-                                                   std::to_string(count))
-            .that(std::ranges::all_of(values, is_weight), "every weight must be a number from " +
-                                                              detail::to_text(-limit) + " to " +
-                                                              detail::to_text(limit))
+            .that(std::ssize(values) == count,
+                  detail::joined({"it has ", std::to_string(values.size()),
+                                  " weights, but must have ", std::to_string(count)}))
+            .that(std::ranges::all_of(values, is_weight),
+                  detail::joined({"every weight must be a number from ", detail::to_text(-limit),
+                                  " to ", detail::to_text(limit)}))
             .problem();
     }
 };

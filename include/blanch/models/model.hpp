@@ -35,8 +35,8 @@ struct Model {
                      limits::max_codebook_rates);
         for (std::size_t i = 0; i < codebooks.size(); ++i) {
             checks
-                .also(
-                    detail::within("codebooks[" + std::to_string(i) + "]", codebooks[i].problem()))
+                .also(detail::within(detail::joined({"codebooks[", std::to_string(i), "]"}),
+                                     codebooks[i].problem()))
                 .that(i == 0 || codebooks[i - 1].sample_rate_hz < codebooks[i].sample_rate_hz,
                       "codebooks must be in ascending order of sample_rate_hz");
         }

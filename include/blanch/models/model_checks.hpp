@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <string_view>
 
 #include "blanch/core/error.hpp"
 
@@ -21,8 +21,8 @@ inline constexpr double min_basis_rate_hz = 4'000;
 namespace blanch::detail {
 
 /// Says which part of a model has the problem.
-inline Problem within(const std::string& part, const Problem& problem) {
-    return problem ? Problem(part + ": " + *problem) : problem;
+inline Problem within(std::string_view part, const Problem& problem) {
+    return problem ? Problem(joined({part, ": ", *problem})) : problem;
 }
 
 }  // namespace blanch::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <future>
 #include <thread>
 #include <vector>
@@ -20,8 +21,7 @@ inline Index worker_count(int threads) noexcept {
 /// Calls `task(i)` once for each `i` below `count`, on `threads` threads; 0 means one for each
 /// core. If a task throws, no more are started and the exception reaches the caller. Results do not
 /// depend on the thread count as long as each task writes only its own.
-template <class Task>
-void parallel_for(Index count, int threads, const Task& task) {
+inline void parallel_for(Index count, int threads, const std::function<void(Index)>& task) {
     std::atomic<Index> next = 0;
     struct StopOnExit {
         std::atomic<Index>& next;
