@@ -225,12 +225,7 @@ void add_train(CLI::App& app) {
     command.add_option("OUT", options.output, "The model, as JSON; - is standard output")
         ->required();
     add_corpus(command, options.speech, options.noise, options.rate_hz);
-    command
-        .add_option_function<std::string>(
-            "--signal",
-            [&signal = options.signal](const std::string& name) { signal = signal_named(name); },
-            "What the model is to keep; default with --combiner or --speech: speech")
-        ->check(CLI::IsMember({"speech", "anything"}));
+    add_signal(command, options.signal, "speech if there is --speech, and otherwise either");
     add_combiner_training(command, options);
     command.footer(
         "The default rate is the lowest among the recordings, and 16000 Hz at most. Given only\n"
