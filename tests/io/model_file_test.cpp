@@ -12,7 +12,7 @@ namespace {
 /// The fixture's text with the first `from` replaced.
 std::string edited_fixture(const std::string& from, const std::string& to) {
     std::ostringstream fixture;
-    fixture << std::ifstream(format_1_path()).rdbuf();
+    fixture << std::ifstream(fixture_path("format_1.json")).rdbuf();
     std::string text = fixture.str();
     return text.replace(text.find(from), from.size(), to);
 }
@@ -33,7 +33,33 @@ TEST(ModelFile, ReadsFormat1) {
     EXPECT_EQ(model.speech_basis.atoms.rows(), 5);
     EXPECT_EQ(model.noise_basis.sample_rate_hz, 8000);
     EXPECT_EQ(model.noise_basis.atoms, (Matrix<float>{{1, 4, 0}, {1, 2, 0}, {1, 1e-3F, 0}}));
-    EXPECT_EQ(model.combiner.values, builtin_model()->combiner.values);
+    EXPECT_TRUE(model.combiner.is_builtin());
+    EXPECT_EQ(model.signal, std::nullopt);
+}
+
+TEST(ModelFile, AFormat1CombinerMeansSpeechAndSurvivesBeingSavedAgain) {
+    const Model model = load_model(fixture_path("format_1_with_combiner.json"));
+    for (const Model& each : {model, model_from_text(model_text(model))}) {
+        EXPECT_EQ(each.signal, Signal::speech);
+        EXPECT_EQ(each.combiner.network, Network::format_1);
+        EXPECT_FALSE(each.combiner.is_builtin());
+        EXPECT_EQ(each.combiner.values, model.combiner.values);
+    }
+}
+
+TEST(ModelFile, ReadsFormat2) {
+    const Model model = load_model(fixture_path("format_2_with_combiner.json"));
+    EXPECT_EQ(model.signal, Signal::anything);
+    EXPECT_EQ(model.combiner.network, Network::fast);
+}
+
+TEST(ModelFile, KeepsTheSignalOrItsAbsence) {
+    Model model = small_model();
+    EXPECT_EQ(model_from_text(model_text(model)).signal, std::nullopt);
+    for (const Signal signal : {Signal::speech, Signal::anything}) {
+        model.signal = signal;
+        EXPECT_EQ(model_from_text(model_text(model)).signal, signal);
+    }
 }
 
 TEST(ModelFile, RoundTripsExactly) {
@@ -47,6 +73,7 @@ TEST(ModelFile, RoundTripsExactly) {
     model.noise_basis.atoms(1) = 7.038531e-26F;
     model.noise_basis.sample_rate_hz = 16000.0 / 3;
     model.codebooks[0].speech.lsf *= random.uniform(0.9, 1);
+    model.combiner.values.resize(detail::to_size(detail::shape_of(Network::standard).weight_count));
     for (float& weight : model.combiner.values) weight = static_cast<float>(random.gaussian());
 
     const Model back = model_from_text(model_text(model));
@@ -59,7 +86,7 @@ TEST(ModelFile, RoundTripsExactly) {
 
 TEST(ModelFile, StartsWithItsFormatAndLeavesOutTheBuiltinCombiner) {
     const std::string text = model_text(small_model());
-    EXPECT_THAT(text, testing::StartsWith(R"({"format":"blanch-model","format_version":1,)"));
+    EXPECT_THAT(text, testing::StartsWith(R"({"format":"blanch-model","format_version":2,)"));
     EXPECT_THAT(text, testing::Not(testing::HasSubstr("combiner")));
 }
 
@@ -70,13 +97,16 @@ TEST(ModelFile, NamesEachKindOfDamage) {
         std::string message;
     };
     const std::string comment = R"("comment")";
+    const std::string version_1 = R"("format_version": 1)";
+    const std::string version_2 = R"("format_version": 2)";
+    const std::string for_speech = version_2 + R"(, "signal": "speech", "combiner": )";
     const std::vector<Damage> cases = {
         {"blanch-model", "other", "not a model"},
         {comment, R"("comment": "", "comment")", R"(the field "comment" appears twice)"},
         {R"("sample_rate_hz")", R"("sample_rate_hz": 1, "sample_rate_hz")", "appears twice"},
-        {R"("format_version": 1)", R"("format_version": 2, "new": 0)", "needs a newer blanch"},
-        {R"("format_version": 1)", R"("format_version": 1.5)", "whole number"},
-        {R"("format_version": 1)", R"("format_version": "1")", "format_version must be a number"},
+        {version_1, R"("format_version": 3, "new": 0)", "needs a newer blanch"},
+        {version_1, R"("format_version": 1.5)", "whole number"},
+        {version_1, R"("format_version": "1")", "format_version must be a number"},
         {R"("format_version": 1,)", "", "format_version is missing"},
         {"speech_basis", "speech_bases", R"(unknown field "speech_bases")"},
         {"8000", "16000", "ascending order"},
@@ -97,6 +127,15 @@ TEST(ModelFile, NamesEachKindOfDamage) {
         {comment, R"("combiner": {"network": 2}, )" + comment, "this release does not know"},
         {comment, R"("combiner": {"network": 1}, )" + comment, "combiner.weights is missing"},
         {comment, R"("combiner": [], )" + comment, "combiner must be an object"},
+        {comment, R"("signal": null, )" + comment, "which format 1 lacks"},
+        {version_1, version_2, "signal is missing"},
+        {version_1, version_2 + R"(, "signal": "music")", R"(signal must be "speech")"},
+        {version_1, version_2 + R"(, "signal": 1)", "signal must be a string"},
+        {version_1, version_2 + R"(, "signal": null, "combiner": {"network": 3, "weights": [0]})",
+         "signal must say"},
+        {version_1, for_speech + R"({"network": 4})", "this release does not know"},
+        {version_1, for_speech + R"({"network": 2, "weights": []})", "weights is empty"},
+        {version_1, for_speech + R"({"network": 3, "weights": [0]})", "it has 1 weights"},
     };
     for (const Damage& damage : cases) {
         EXPECT_FAILS_WITH(model_from_text(edited_fixture(damage.from, damage.to)), damage.message);

@@ -7,12 +7,12 @@
 
 namespace blanch::test {
 
-/// The file of format 1 that every release must read.
-inline std::filesystem::path format_1_path() {
-    return std::filesystem::path(BLANCH_TESTS_DIR) / "models/fixtures/format_1.json";
+/// A file that every release must read.
+inline std::filesystem::path fixture_path(const std::string& name) {
+    return std::filesystem::path(BLANCH_TESTS_DIR) / "models/fixtures" / name;
 }
 
-inline Model small_model() { return load_model(format_1_path()); }
+inline Model small_model() { return load_model(fixture_path("format_1.json")); }
 
 inline std::string model_text(const Model& model) {
     std::ostringstream text;
