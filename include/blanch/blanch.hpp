@@ -52,6 +52,8 @@
 #include "blanch/noise/minimum_statistics.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
 #include "blanch/noise/noise_estimator.hpp"
+#include "blanch/noise/noise_print_fit.hpp"
+#include "blanch/noise/noise_print_learner.hpp"
 #include "blanch/noise/oracle_estimator.hpp"
 #include "blanch/noise/paper_par_nmf_estimator.hpp"
 #include "blanch/noise/par_nmf_estimator.hpp"

@@ -52,7 +52,7 @@ public:
           atoms_(dictionary.cols()),
           square_root_(config.square_root),
           sparsity_(static_cast<T>(config.sparsity)),
-          panel_bins_(Update::panel_bins_for(atoms_)),
+          panel_bins_(detail::FrameUpdate<T, Kind>::panel_bins_for(atoms_)),
           dictionary_(bins_, atoms_),
           per_bin_(detail::to_size(bin_arrays * detail::padded<T>(bins_))),
           per_atom_(detail::to_size(atom_arrays * detail::padded<T>(atoms_)), T(1)) {
@@ -104,6 +104,16 @@ public:
         run(data, activations, iterations, {.square_root = square_root_, .momentum = true});
     }
 
+    /// As `solve`, for data that holds more than the atoms can explain: bins far above the model
+    /// lose their say, so the fit lies below the data's mean. Each activation has a gamma prior,
+    /// whose mean is its starting value; the larger its positive shape, the firmer it holds.
+    void solve_robust(std::span<const T> data, std::span<T> activations, std::span<const T> shapes,
+                      int iterations) noexcept requires(Kind == Divergence::itakura_saito) {
+        assert(std::ssize(shapes) == atoms_);
+        std::ranges::copy(shapes, arrays().shapes);
+        run<true>(data, activations, iterations, {});
+    }
+
     /// The part of the model that `count` atoms from `first_atom` make up. `activations` are those
     /// of all the atoms.
     void reconstruct(std::span<const T> activations, Index first_atom, Index count,
@@ -130,7 +140,6 @@ public:
 
 private:
     using Range = detail::NmfRange<T>;
-    using Update = detail::FrameUpdate<T, Kind>;
     static constexpr bool is_itakura_saito = Kind == Divergence::itakura_saito;
 
     /// Padded arrays within `per_bin_` and `per_atom_`.
@@ -143,17 +152,19 @@ private:
         T* denominators;
         T* activations;
         T* pushes;
+        T* shapes;
         T* partial_sums;  // two arrays
     };
     static constexpr Index bin_arrays = 5;
-    static constexpr Index atom_arrays = 6;
+    static constexpr Index atom_arrays = 7;
 
     BLANCH_INLINE Arrays arrays() noexcept {
         const Index k = detail::padded<T>(bins_);
         const Index j = detail::padded<T>(atoms_);
         T* b = per_bin_.data();
         T* a = per_atom_.data();
-        return {b, b + k, b + 2 * k, b + 3 * k, a, a + j, a + 2 * j, a + 3 * j, a + 4 * j};
+        return {b,     b + k,     b + 2 * k, b + 3 * k, a,
+                a + j, a + 2 * j, a + 3 * j, a + 4 * j, a + 5 * j};
     }
 
     static const Matrix<T>& checked(const Matrix<T>& dictionary, const FrameNmfConfig& config) {
@@ -182,6 +193,7 @@ private:
         return sum(total) * (1 / total_weight_);
     }
 
+    template <bool Robust = false>
     void run(std::span<const T> data, std::span<T> activations, int iterations,
              detail::NmfStep step) noexcept {
         assert(std::ssize(data) == bins_ && std::ssize(activations) == atoms_);
@@ -195,26 +207,28 @@ private:
             const P scale = 1 / level;
             for (Index j = 0; j < atoms; j += P::lanes) {
                 const P start = P::load_up_to(activations.data() + j, atoms - j);
-                detail::bounded_start(start * P::load(a.atom_levels + j) * scale)
-                    .store(a.activations + j);
+                const P scaled = detail::bounded_start(start * P::load(a.atom_levels + j) * scale);
+                scaled.store(a.activations + j);
+                if constexpr (Robust) (P::load(a.shapes + j) / scaled).store(a.denominators + j);
                 P(1).store(a.pushes + j);
             }
             for (Index k = 0; k < bins; k += P::lanes) {
                 const P value = P::load_up_to(data.data() + k, bins - k) * scale;
                 (larger(value, Range::least_model) * P::load(a.data_gains + k)).store(a.data + k);
             }
-            const Update update{.dictionary = dictionary_.view(),
-                                .bins = bins,
-                                .atoms = atoms,
-                                .panel_bins = panel_bins_,
-                                .data = a.data,
-                                .weights = a.weights,
-                                .denominators = a.denominators,
-                                .activations = a.activations,
-                                .pushes = a.pushes,
-                                .ratios = a.ratios,
-                                .partial_sums = a.partial_sums,
-                                .step = step};
+            const detail::FrameUpdate<T, Kind, Robust> update{.dictionary = dictionary_.view(),
+                                                              .bins = bins,
+                                                              .atoms = atoms,
+                                                              .panel_bins = panel_bins_,
+                                                              .data = a.data,
+                                                              .weights = a.weights,
+                                                              .denominators = a.denominators,
+                                                              .shapes = a.shapes,
+                                                              .activations = a.activations,
+                                                              .pushes = a.pushes,
+                                                              .ratios = a.ratios,
+                                                              .partial_sums = a.partial_sums,
+                                                              .step = step};
             update.template repeat<P>(iterations);
             for (Index j = 0; j < atoms; j += P::lanes) {
                 const P result = P::load(a.activations + j) * (level / P::load(a.atom_levels + j));

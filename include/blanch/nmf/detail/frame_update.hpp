@@ -11,8 +11,9 @@
 
 namespace blanch::detail {
 
-/// Updates of one frame's activations. Every array is padded to whole cache lines.
-template <Sample T, Divergence Kind>
+/// Updates of one frame's activations. Every array is padded to whole cache lines. `Robust` ones
+/// discount outliers, and have a gamma prior on each activation.
+template <Sample T, Divergence Kind, bool Robust = false>
 struct FrameUpdate {
     /// A large dictionary is taken a panel of bins at a time, so that the second product finds in
     /// the first-level cache what the first one fetched.
@@ -27,7 +28,8 @@ struct FrameUpdate {
     Index panel_bins;
     const T* data;  ///< As `nmf_ratios` wants it.
     const T* weights;
-    const T* denominators;  ///< Kullback-Leibler only.
+    const T* denominators;  ///< Kullback-Leibler; or the rates of the priors.
+    const T* shapes;        ///< Of the priors.
     T* activations;
     T* pushes;
     T* ratios;        ///< Scratch: two values for each bin.
@@ -66,12 +68,21 @@ private:
     };
 
     template <class P>
+    BLANCH_INLINE static auto ratios_of(const P& value, const P& model, const P& weight) noexcept {
+        if constexpr (Robust) {
+            return robust_ratios(value, model, weight);
+        } else {
+            return nmf_ratios<Kind>(value, model, weight);
+        }
+    }
+
+    template <class P>
     BLANCH_INLINE void find_ratios(const Panel& panel) const noexcept {
         dictionary.template multiply<P>(
             panel.begin, panel.end, 0, atoms, activations,
             [&](Index bin, const P& model) BLANCH_KERNEL {
-                const auto result = nmf_ratios<Kind>(
-                    P::load(data + bin), model + NmfRange<T>::least_model, P::load(weights + bin));
+                const auto result = ratios_of(P::load(data + bin), model + NmfRange<T>::least_model,
+                                              P::load(weights + bin));
                 if constexpr (sums == 1) {
                     result[0].store(ratios + bin);
                 } else {
@@ -96,6 +107,12 @@ private:
                     if (!panel.last) totals[i].store(partial);
                 }
                 if (!panel.last) return dictionary.template prefetch<P>(panel.next, atom);
+                if constexpr (Robust) {
+                    const P next = multiply_add(P::load(activations + atom), totals[0],
+                                                P::load(shapes + atom)) /
+                                   (totals.back() + P::load(denominators + atom));
+                    return larger(next, NmfRange<T>::least_factor).store(activations + atom);
+                }
                 const P denominator = sums == 2 ? totals.back() + NmfRange<T>::least_model
                                                 : P::load(denominators + atom);
                 P next = step(P::load(activations + atom), totals[0], denominator, pushes + atom);

@@ -45,6 +45,18 @@ BLANCH_INLINE std::array<P, nmf_sums<Kind>> nmf_ratios(const P& data, const P& m
     }
 }
 
+/// The Itakura-Saito ratios of a bin that counts for 1 / (1 + (v / 3m)²): one far above the model
+/// loses its say.
+template <class P>
+BLANCH_INLINE std::array<P, 2> robust_ratios(const P& data, const P& model,
+                                             const P& weight) noexcept {
+    using T = typename P::Scalar;
+    constexpr T per_outlier = T(1) / 9;
+    const P value = data * weight;
+    const P inverse = weight / multiply_add(value * per_outlier, value, model * model);
+    return {value * inverse, model * inverse};
+}
+
 /// Brings a caller's starting value into range; NaN becomes the least.
 template <class P>
 BLANCH_INLINE P bounded_start(const P& value) noexcept {
