@@ -74,8 +74,8 @@ private:
     static constexpr float lowest = 1.4F;
     static constexpr float highest = 3;
     static constexpr float trust = 0.35F;
-    /// The robust fit of Gaussian noise finds this share of its power.
-    static constexpr float bias = 0.75F;
+    /// The share of Gaussian noise that the robust fit finds, beside the signal atoms.
+    static constexpr float bias = 0.6F;
     static constexpr float least_ratio = 1e-6F;
 
     NoisePrintFit(const NoisePrint& print, const Matrix<float>& spectra)
