@@ -100,7 +100,8 @@ private:
                                   : (frame.presence * (power - frame.psd).max(Scalar(0))).sum();
         const double noise = frame.psd.sum();
         meter_.add(signal, noise);
-        const double presence = own.activity ? held(*own.activity) : frame.activity;
+        const double presence =
+            own.signal == Signal::speech ? held(frame.activity) : frame.activity;
         return {frame.time_s, presence, detail::bounded_snr_db(signal, noise)};
     }
 

@@ -53,6 +53,18 @@ TEST(Detector, MeasuresTheWholeSnrWithinTwoDecibels) {
     EXPECT_FALSE(detector.snr_db());
 }
 
+TEST(Detector, FindsAShortBurstWhenAnyEventCounts) {
+    std::vector<float> noise = white_noise<float>(48000);
+    for (std::size_t i = 24000; i < 25000; ++i) noise[i] *= 10;
+    Detector detector(
+        AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = 16000, .signal = Signal::anything}));
+    const std::vector<DetectionFrame> frames = detector.run(noise);
+    const DetectionFrame surest =
+        std::ranges::max(std::span(frames).subspan(30), {}, &DetectionFrame::presence);
+    EXPECT_NEAR(surest.time_s, 1.53, 0.05);
+    EXPECT_GT(surest.presence, 0.7);
+}
+
 TEST(Detector, PairsALateEstimateWithItsOwnFrame) {
     const Framing framing = Framing::for_rate(16000);
     const std::vector<float> signal = speech_between_pauses(10);

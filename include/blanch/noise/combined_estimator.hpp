@@ -46,7 +46,7 @@ public:
 
     [[nodiscard]] NoiseEstimate<T> estimate() const noexcept {
         if (weights_->network == Network::format_1) return {steady_, quick_};
-        return {steady_, quick_, &presence_, &gain_, activity_};
+        return {steady_, quick_, &presence_, &gain_, activity_, signal_};
     }
     [[nodiscard]] const Spectrum<T>& noise_psd() const noexcept { return steady_; }
     [[nodiscard]] const Spectrum<T>& quick_psd() const noexcept { return quick_; }

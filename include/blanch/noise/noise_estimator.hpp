@@ -29,6 +29,8 @@ struct NoiseEstimate {
     const Spectrum<T>* gain = nullptr;
     /// The probability that the frame holds the signal.
     std::optional<T> activity = std::nullopt;
+    /// What these take for the signal, if the estimator has that choice.
+    std::optional<Signal> signal = std::nullopt;
 };
 
 /// Periodograms in, noise PSDs out: all that the whitener, the enhancer and the evaluation ask of
