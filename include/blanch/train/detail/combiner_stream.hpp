@@ -9,6 +9,8 @@
 #include "blanch/combiner/adaptive_separator.hpp"
 #include "blanch/combiner/detail/combiner.hpp"
 #include "blanch/combiner/parametric_separator.hpp"
+#include "blanch/noise/noise_print_fit.hpp"
+#include "blanch/noise/noise_print_learner.hpp"
 #include "blanch/simd/denormals.hpp"
 #include "blanch/train/detail/network_gradient.hpp"
 #include "blanch/train/detail/scene.hpp"
@@ -25,9 +27,11 @@ struct Lesson {
     [[nodiscard]] LossWeights loss_weights() const noexcept {
         const bool is_speech = signal == Signal::speech;
         return {.spectrum = is_speech ? 5.0F : 1.0F,
-                .error_db = is_speech ? 0.005F : 0.001F,
-                .noise_db = is_speech ? 0.016F : 0.05F,
-                .in_signal = is_speech ? 0.0F : 1.0F,
+                .error_db = is_speech ? 0.007F : 0.001F,
+                .noise_db = is_speech ? 0.016F : 0.03F,
+                // Noise that is missed becomes a detector's false alarm.
+                .too_low = is_speech ? 0.1F : 1.0F,
+                .too_high = is_speech ? 0.1F : 0.3F,
                 .quick = 0.004F,
                 .presence = 0.03F,
                 .activity = 0.025F,
@@ -85,7 +89,7 @@ private:
             synthetic::ScenePlanner(lesson_->library, lesson_->signal, seconds, random_).plan(),
             hop + 1, random_);
         combiner_.emplace(lesson_->shape, framing.bins());
-        is_guided_ = random_.chance(0.05);
+        choose_guide(framing);
 
         // Some scenes have no separator, so that one unlike these cannot mislead the network far.
         if (random_.chance(0.1)) {
@@ -97,6 +101,22 @@ private:
         }
     }
 
+    // Users' samples are of any length, and may be at the wrong level or of another noise.
+    void choose_guide(const Framing& framing) {
+        guide_.reset();
+        if (lesson_->signal != Signal::speech || !random_.chance(0.22)) return;
+        if (guide_bins_ != framing.bins() || random_.chance(0.85)) {
+            const auto frames =
+                static_cast<Index>(random_.chance(0.8) ? random_.uniform(40, 250)
+                                                       : synthetic::log_uniform(random_, 2, 40));
+            const double error_db = (random_.chance(0.85) ? 1.5 : 10) * random_.gaussian();
+            last_print_ =
+                learn_noise_print(scene_.noise_sample(frames, error_db, random_), framing);
+            guide_bins_ = framing.bins();
+        }
+        guide_.emplace(last_print_, framing);
+    }
+
     void play(std::span<const float> weights, RecordedFrame& record) {
         scene_.next(record.truth, random_);
         const BandFrame& frame = combiner_->observe(record.truth.mixture.data());
@@ -105,7 +125,7 @@ private:
             std::copy_n(from.begin(), size, to.begin());
         };
         keep(combiner_->steady_noise(), record.old_noise);
-        const float* guide = is_guided_ ? scene_.mean_noise().data() : nullptr;
+        const float* guide = guide_ ? guide_->update(record.truth.mixture.data()).data() : nullptr;
         const BandSplit* split =
             std::visit([&](auto& separator) { return &separator.separate(frame); }, separator_);
         record.activity = combiner_->combine(*split, weights, guide).activity;
@@ -116,10 +136,12 @@ private:
     synthetic::Scene scene_;
     std::optional<Combiner> combiner_;
     std::variant<NoSeparator, ParametricSeparator, AdaptiveSeparator> separator_;
+    std::optional<NoisePrintFit> guide_;
+    NoisePrint last_print_;
     const Lesson* lesson_;
     Random random_;
+    Index guide_bins_ = 0;  // Of `last_print_`
     int runs_left_ = 0;
-    bool is_guided_ = false;
 };
 
 }  // namespace blanch::detail::subbands

@@ -16,15 +16,15 @@ public:
         plan_ = std::move(plan);
         bins_ = bins;
         frame_ = 0;
-        mean_noise_ = Spectrum<float>::Zero(bins);
+        Spectrum<float> mean_noise = Spectrum<float>::Zero(bins);
         for (std::size_t i = 0; i < plan_.background.size(); ++i) {
             layers_[i].start(plan_.background[i], bins, random);
-            mean_noise_ += power_of(plan_.background[i].level_db) * layers_[i].source.mean_power();
+            mean_noise += power_of(plan_.background[i].level_db) * layers_[i].source.mean_power();
         }
         signal_.start(plan_.signal, bins, random);
         Spectrum<float> signal_power = signal_.source.mean_power();
         if (plan_.is_level_whitened) {
-            const Spectrum<float> background = envelope(mean_noise_);
+            const Spectrum<float> background = envelope(mean_noise);
             Spectrum<float> tint = background.pow(static_cast<float>(plan_.leaning));
             tint /= (signal_power * tint / background).mean();
             signal_.source.tint(tint.sqrt());
@@ -34,15 +34,34 @@ public:
             return power.head((std::min)(bins, narrow_bins)).mean();
         };
         signal_power_ = power_of(plan_.signal.level_db) * low_band_mean(signal_power);
-        const float scale = 1 / (signal_power_ + low_band_mean(mean_noise_));
+        const float scale = 1 / (signal_power_ + low_band_mean(mean_noise));
         amplitude_ = std::sqrt(scale);
         signal_power_ *= scale;
-        mean_noise_ = scale * (mean_noise_ + power_of(plan_.dither_db));
         dither_ = white_noise(3'000, random);
     }
 
-    /// The background's long-term PSD, as a sample of it would show.
-    [[nodiscard]] const Spectrum<float>& mean_noise() const noexcept { return mean_noise_; }
+    /// Periodograms of the background alone, from before the scene, at a level that is off by
+    /// `error_db`. A second layer is sometimes missing.
+    Matrix<float> noise_sample(Index frames, double error_db, Random& random) {
+        const std::size_t layers = random.chance(0.85) ? plan_.background.size() : 1;
+        Matrix<float> periodograms(bins_, frames);
+        for (Index frame = 0; frame < frames; ++frame) {
+            SplitDft dft;
+            for (std::size_t i = 0; i < layers; ++i) {
+                const double level_db = plan_.background[i].level_db + error_db;
+                layers_[i].source.add_frame(amplitude_ * static_cast<float>(amplitude_of(level_db)),
+                                            dft);
+            }
+            const float dither = amplitude_ * amplitude_ * power_of(plan_.dither_db + error_db);
+            for (std::size_t bin = 0; bin < to_size(bins_); ++bin) {
+                periodograms(to_index(bin), frame) = dft.real[bin] * dft.real[bin] +
+                                                     dft.imaginary[bin] * dft.imaginary[bin] +
+                                                     dither;
+            }
+        }
+        return periodograms;
+    }
+
     /// The background's share of the mixture's long-term power.
     [[nodiscard]] float noise_share() const noexcept { return 1 - signal_power_; }
 
@@ -130,10 +149,9 @@ private:
     }
 
     Layer signal_;
-    std::array<Layer, 2> layers_;
+    std::array<Layer, 3> layers_;
     Bins noise_psd_{};
     ScenePlan plan_;
-    Spectrum<float> mean_noise_;
     Samples dither_;  // Read from a random place in each frame
     std::int64_t frame_ = 0;
     float amplitude_ = 1;

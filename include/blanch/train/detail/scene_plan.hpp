@@ -60,6 +60,7 @@ public:
         plan_signal(scene);
         scene.background = {background()};
         if (chance(0.45)) add_second_layer(scene);
+        if (keeps_events_ && is_lively_ && chance(0.5)) scene.background.push_back(bustle());
         if (chance(0.13)) {
             const bool leads_in = chance(0.45);
             const double start_s = leads_in ? -1 : some_time();
@@ -93,10 +94,10 @@ private:
     void plan_signal(ScenePlan& scene) {
         const SoundLibrary::Made& made = library_.made;
         const double events = keeps_events_ ? 1 : 0;
-        const Shelf* shelf = choose({{keeps_events_ ? 0.22 : 0.94, &library_.speech},
+        const Shelf* shelf = choose({{keeps_events_ ? 0.25 : 0.94, &library_.speech},
                                      {keeps_events_ ? 0.03 : 0.06, &made.song},
-                                     {0.57 * events, &made.events},
-                                     {0.18 * events, &library_.events}});
+                                     {0.58 * events, &made.events},
+                                     {0.14 * events, &library_.events}});
         const bool is_voice = shelf == &library_.speech || shelf == &made.song;
         const double widest_speed = is_voice ? 1.22 : 1.6;
         Part& part = scene.signal;
@@ -110,7 +111,7 @@ private:
         if (keeps_events_) {
             scene.is_level_whitened = chance(0.8);
             scene.leaning = is_voice ? 0 : uniform(0.1, 0.9);
-            part.level_db = chance(0.85) ? uniform(-3, 15) : uniform(15, 40);
+            part.level_db = chance(0.85) ? uniform(-8, 12) : uniform(12, 40);
         } else {
             part.level_db = chance(0.9) ? uniform(-5, 22) : uniform(22, 60);
         }
@@ -133,10 +134,12 @@ private:
                                      {keeps_events_ ? 0.03 : 0.01, &made.crackle},
                                      {keeps_events_ ? 0.02 : 0.03, &made.notes},
                                      {0.25 * events, &library_.events},
-                                     {0.05 * events, &made.clatter},
+                                     {0.04 * events, &made.clatter},
+                                     {0.02 * events, &made.rustle},
                                      {0.015 * events, &made.repeated},
                                      {0.015 * events, &made.events}});
         const bool is_hiss = shelf == &made.hiss;
+        is_lively_ = is_lively_ || shelf == &library_.noise || shelf == &made.babble;
         const bool is_recorded = shelf == &library_.noise || shelf == &library_.events;
         const double widest_speed = shelf == &made.babble ? 1.18 : 1.5;
         const bool has_room = !is_hiss && chance(is_recorded             ? 0.15
@@ -156,6 +159,24 @@ private:
         if (chance(0.08))
             part.first = {-1, some_time(), uniform(-30, 15), log_uniform(random_, 0.016, 1)};
         return part;
+    }
+
+    /// A café or a street has clatter and talk of its own, which are part of its background.
+    Part bustle() {
+        const SoundLibrary::Made& made = library_.made;
+        const Shelf* shelf = choose({{0.3, &made.clatter},
+                                     {0.35, &made.rustle},
+                                     {0.2, &library_.noise},
+                                     {0.15, &library_.speech}});
+        const bool has_room = shelf == &library_.speech || chance(0.6);
+        return {.sound = {.recording = &shelf->draw(random_),
+                          .speed = log_uniform(random_, 0.75, 1.4),
+                          .colour_strength = 1.5,
+                          .reverberation_time_s = has_room ? uniform(0.3, 1.2) : 0,
+                          .reverberation_db = uniform(-2, 10)},
+                .level_db = uniform(-20, 3),
+                .wander_db = uniform(0, 6),
+                .wander_s = log_uniform(random_, 0.5, 4)};
     }
 
     void add_second_layer(ScenePlan& scene) {
@@ -186,6 +207,7 @@ private:
     Random& random_;
     double seconds_;
     bool keeps_events_;
+    bool is_lively_ = false;
 };
 
 }  // namespace blanch::detail::synthetic

@@ -28,7 +28,7 @@ struct SoundLibrary {
     Shelf noise;
 
     struct Made {
-        Shelf song, events, babble, hiss, hum, notes, clatter, crackle, repeated;
+        Shelf song, events, babble, hiss, hum, notes, clatter, crackle, rustle, repeated;
     } made;
 
     /// Makes the other kinds anew, in numbers that grow with `variety`, from 0 to 1.
@@ -46,6 +46,7 @@ struct SoundLibrary {
         fill(made.hiss, 6, 1, hiss);
         fill(made.hum, 100, 0.4, hum);
         fill(made.notes, 40, 0, notes);
+        fill(made.rustle, 120, 0.5, rustle);
         fill(made.repeated, 40, 0.2, repeated);
         fill(made.clatter, 100, 0.7,
              [](Random& r) { return clatter(log_uniform(r, 0.1, 1.2), r); });

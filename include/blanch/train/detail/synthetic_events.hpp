@@ -101,25 +101,25 @@ inline Samples event(Random& random) {
                                ? log_uniform(random, 0.02, 0.5)
                                : random.uniform(0.1, 1.3) * (random.chance(0.2) ? 2 : 1);
     Samples samples;
-    if (kind < 0.26) {
+    if (kind < 0.3) {
         samples =
             tone(seconds, log_uniform(random, 250, 7500), random.chance(0.75) ? 1 : 3, random);
-    } else if (kind < 0.48) {
+    } else if (kind < 0.56) {
         samples = tone(seconds, log_uniform(random, 70, 1500), 3 + random.below(25), random);
-        const double roughness = sometimes(random, 0.25, log_uniform(random, 0.03, 1));
+        const double roughness = sometimes(random, 0.15, log_uniform(random, 0.03, 1));
         add_at(samples, 0, normalised(burst(seconds, random)), roughness);
-    } else if (kind < 0.52) {
+    } else if (kind < 0.59) {
         samples = vowel(seconds + 0.05, log_uniform(random, 100, 1200), random);
-    } else if (kind < 0.8) {
-        samples = burst(log_uniform(random, random.chance(0.3) ? 0.002 : 0.03, 0.5), random);
+    } else if (kind < 0.84) {
+        samples = burst(log_uniform(random, random.chance(0.25) ? 0.002 : 0.03, 0.35), random);
     } else {
-        samples = knock(log_uniform(random, 0.002, random.chance(0.5) ? 0.03 : 2), random);
+        samples = knock(log_uniform(random, 0.002, random.chance(0.65) ? 0.02 : 2), random);
     }
     const auto part = [&] {
         return static_cast<std::size_t>(static_cast<double>(samples.size()) *
                                         log_uniform(random, 0.005, 0.5));
     };
-    if (kind < 0.8) {
+    if (kind < 0.84) {
         const std::size_t rise = part();
         taper(samples, rise, random.chance(0.5) ? rise : part());
         decay(samples, sometimes(random, 0.3, random.uniform(1, 6)));

@@ -56,6 +56,32 @@ inline Samples clatter(double spacing_s, Random& random) {
     return out;
 }
 
+/// Scraping, pouring and rattling: noise of rough texture that swells and dies, now and then.
+inline Samples rustle(Random& random) {
+    Samples out = white_noise(length, random, amplitude_of(random.uniform(-50, -25)));
+    for (std::size_t at = 0; at < length; at += samples_in(log_uniform(random, 0.4, 4))) {
+        Samples sound = normalised(burst(log_uniform(random, 0.1, 1.5), random));
+        for (int mode = random.below(4); mode > 0; --mode) {
+            Samples ringing = sound;
+            resonate(ringing, log_uniform(random, 500, 7500), log_uniform(random, 20, 500));
+            add_at(sound, 0, normalised(std::move(ringing)), random.uniform(0.2, 1));
+        }
+        Drift roughness(log_uniform(random, 15, 300), random);
+        const double depth_db = random.uniform(2, 7);
+        float gain = 1;
+        for (std::size_t i = 0; i < sound.size(); ++i) {
+            if (i % 16 == 0)
+                gain = static_cast<float>(
+                    amplitude_of(depth_db * roughness.at(static_cast<double>(i) / rate_hz)));
+            sound[i] *= gain;
+        }
+        taper(sound, random.below(sound.size() / 2), sound.size() / 2);
+        decay(sound, random.uniform(0, 3));
+        add_at(out, at, normalised(std::move(sound)), amplitude_of(random.uniform(-15, 0)));
+    }
+    return out;
+}
+
 /// An alarm or a machine: one short pattern, again and again.
 inline Samples repeated(Random& random) {
     Samples out = white_noise(length, random, amplitude_of(random.uniform(-50, -20)));
