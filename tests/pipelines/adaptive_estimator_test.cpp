@@ -121,8 +121,8 @@ TEST(AdaptiveBasis, AnAdaptedOneExplainsItsNoiseBetterFromTheStart) {
 
     const Spectrum<float> mean = spectrogram<float>(noise, framing).rowwise().mean();
     const auto share_taken_for_speech = [&](const Model& model) {
-        Combiner combiner(framing.bins());
-        const BandFrame& frame = combiner.observe(mean);
+        detail::subbands::Combiner combiner(detail::shape_of(Network::fast), framing.bins());
+        const BandFrame& frame = combiner.observe(mean.data());
         AdaptiveSeparator separator(model, framing, false);
         for (int i = 0; i < 20; ++i) separator.separate(frame);
         const detail::bands::Values speech = separator.separate(frame).speech;
@@ -176,8 +176,7 @@ TEST(AdaptiveBasis, APauseMayLieAnywhereInAWholeSignalButNotBeyondIt) {
 TEST(AdaptiveBasis, TheEstimatorDrivesAWhitener) {
     Whitener whitener(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = 16000}));
     const auto white = run_aligned(whitener, coloured_noise<float>(48'000));
-    // A filter that is fitted to its own frame leaves a little less than the innovation.
-    EXPECT_NEAR(decibels(mean_power<float>(white)), -0.5, 0.5);
+    EXPECT_NEAR(decibels(mean_power<float>(white)), 0, 0.5);  // The innovation
 }
 
 }  // namespace blanch::test

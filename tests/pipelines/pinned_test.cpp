@@ -79,14 +79,15 @@ protected:
     static constexpr double rate_hz = 16000;
 
     static std::string named(const std::string& subject) {
-        return (GetParam() == Preset::paper ? "paper_" : "default_") + subject;
+        return std::string(name_of(GetParam())) + "_" + subject;
     }
 
     static AdaptiveNmfNoiseEstimator<float> adaptive() {
         return AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = rate_hz, .preset = GetParam()});
     }
 };
-INSTANTIATE_TEST_SUITE_P(Every, PinnedPreset, testing::Values(Preset::standard, Preset::paper));
+INSTANTIATE_TEST_SUITE_P(Every, PinnedPreset,
+                         testing::Values(Preset::standard, Preset::fast, Preset::paper));
 
 TEST_P(PinnedPreset, Whitener) {
     const auto white =
@@ -112,6 +113,21 @@ TEST_P(PinnedPreset, Pitch) {
         track.insert(track.end(), {frame.f0_hz / 100, frame.voicing});
     }
     expect_pinned(named("pitch"), track, pitch_tolerance);
+}
+
+// The whitener above keeps anything, and the estimator speech.
+TEST(PinnedSignal, EachPipelineWithTheOtherOne) {
+    constexpr double rate_hz = 16000;
+    for (const Preset preset : {Preset::standard, Preset::fast}) {
+        const std::string name(name_of(preset));
+        const auto white =
+            whiten<float>(pinned_signal(rate_hz),
+                          {.sample_rate_hz = rate_hz, .preset = preset, .signal = Signal::speech});
+        expect_pinned(name + "_whitener_speech", some_samples(white), sample_tolerance);
+        const AdaptiveNmfNoiseEstimator<float> estimator(
+            {.sample_rate_hz = rate_hz, .preset = preset, .signal = Signal::anything});
+        expect_pinned(name + "_estimator_anything", some_levels(estimator), level_tolerance_db);
+    }
 }
 
 // Release 0.1 saved this model and made these vectors. Users have such files: never renew them.

@@ -179,6 +179,14 @@ template <Sample T>
 void add_subjects(std::vector<Subject>& all) {
     add_pipelines<T>(all, Preset::standard);
     add_pipelines<T>(all, Preset::paper);
+    if constexpr (std::same_as<T, float>) {  // The network computes in float for either type.
+        all.push_back(subject("fast_speech_whitener", [](const Stream& stream) {
+            return ParNmfPrewhitener<T>({.sample_rate_hz = stream.rate_hz,
+                                         .preset = Preset::fast,
+                                         .model = stream.model,
+                                         .signal = Signal::speech});
+        }));
+    }
     all.push_back(whitener_on<MmseTracker<T>>("mmse"));
     all.push_back(whitener_on<MinimumStatistics<T>>("minstat"));
     all.push_back(whitener_on<Imcra<T>>("imcra"));

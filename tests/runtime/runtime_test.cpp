@@ -60,6 +60,29 @@ TEST(Runtime, EachMethodDoesWhatItsTraitsSay) {
     }
 }
 
+TEST(Runtime, TheSignalIsTheChosenOneThenTheModelsThenTheUsualOne) {
+    auto model = std::make_shared<Model>(*builtin_model());
+    MethodSettings settings{.model = model};
+    EXPECT_EQ(signal_of(settings), Signal::speech);
+    settings.usual_signal = Signal::anything;
+    EXPECT_EQ(signal_of(settings), Signal::anything);
+    model->signal = Signal::speech;
+    EXPECT_EQ(signal_of(settings), Signal::speech);
+    settings.signal = Signal::anything;
+    EXPECT_EQ(signal_of(settings), Signal::anything);
+    EXPECT_EQ(signal_of({.method = Method::mmse}), std::nullopt);
+    EXPECT_EQ(signal_of({.preset = Preset::paper}), std::nullopt);
+}
+
+TEST(Runtime, AChoiceThatWouldBeIgnoredIsRefused) {
+    const auto make = [](const MethodSettings& settings) { make_estimator<float>(settings, 8000); };
+    EXPECT_FAILS_WITH(make({.method = Method::mmse, .signal = Signal::speech}),
+                      "no choice of signal");
+    EXPECT_FAILS_WITH(make({.preset = Preset::paper, .signal = Signal::speech}),
+                      "no choice of signal");
+    EXPECT_FAILS_WITH(make({.method = Method::imcra, .preset = Preset::fast}), "no fast preset");
+}
+
 TEST(Runtime, TheClassicalMethodsAreTheirClasses) {
     const Framing framing = Framing::for_rate(8000);
     const auto made = [](Method method) { return psds_of(make_estimator<float>({method}, 8000)); };

@@ -21,7 +21,7 @@ struct CombinerChoice {
 
     /// For a configuration whose own default is another. Null stands for the built-in model.
     [[nodiscard]] std::optional<Signal> settled_signal(const Model* model) const noexcept {
-        if (preset == Preset::paper) return signal;
+        if (preset == Preset::paper && !signal) return std::nullopt;
         return model != nullptr ? signal_for(*model) : signal.value_or(usual_signal);
     }
 

@@ -18,8 +18,12 @@ struct WhitenerConfig {
     int channels = 1;
     /// Filter each sample at once, with the filter of past frames.
     bool zero_latency = false;
-    /// Divide by the residual's deviation, so that the whitened noise has variance one.
+    /// Divide by the residual's deviation, so that the whitened noise has variance one. The
+    /// noise that an estimator learns from near-silence is not applied to the sound after it.
     bool unit_noise = false;
+    /// Fit each filter to its frame's own noise, the estimator's quick PSD. That suits an analysis
+    /// of single frames, but the output ripples and faint events are flattened.
+    bool quick = false;
 
     /// How the filter is fitted at this rate.
     [[nodiscard]] ArFitterConfig fitter(double sample_rate_hz) const noexcept {
