@@ -26,6 +26,7 @@
 #include "blanch/lpc/levinson.hpp"
 #include "blanch/lpc/lsf.hpp"
 #include "blanch/lpc/whitening_filter.hpp"
+#include "blanch/metrics/detection.hpp"
 #include "blanch/metrics/flatness.hpp"
 #include "blanch/metrics/pitch_errors.hpp"
 #include "blanch/metrics/psd_error.hpp"

@@ -1,9 +1,10 @@
 // `blanch evaluate whiten` and `blanch evaluate noise`.
 
-#include <array>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
+#include "blanch/metrics/detection.hpp"
 #include "blanch/metrics/flatness.hpp"
 #include "blanch/metrics/psd_error.hpp"
 #include "blanch/noise/oracle_estimator.hpp"
@@ -61,6 +62,30 @@ Scores flatness_of(std::span<const float> noise, const Framing& framing) {
     return {single.mean(), averaged.mean()};
 }
 
+/// Runs the mixture and, through its filters, each of its `parts` as a linked channel.
+template <class Linked>
+std::vector<std::vector<float>> filtered_parts(Linked& whitener, const Mixture& mixture,
+                                               std::vector<std::span<const float>> parts) {
+    parts.insert(parts.begin(), mixture.noisy);
+    const std::size_t length = mixture.noisy.size();
+    std::vector channels(parts.size(), std::vector<float>(length + whitener.latency()));
+    std::vector<std::span<float>> outputs(channels.begin(), channels.end());
+    whitener.process(parts, outputs);
+    for (std::span<float>& output : outputs) output = output.subspan(length);
+    whitener.flush(outputs);
+    channels.erase(channels.begin());
+    for (std::vector<float>& channel : channels) {
+        channel.erase(channel.begin(), channel.end() - static_cast<std::ptrdiff_t>(length));
+    }
+    return channels;
+}
+
+void add_detection(Scores& scores, const Mixture& mixture, const MixtureParts<float>& after) {
+    const MixtureParts<float> before{mixture.speech, mixture.noise};
+    scores.emplace_back(signal_loss_db(before, after, mixture.framing));
+    scores.emplace_back(detected_percent(before.signal, after, mixture.framing));
+}
+
 Scores score_method(const Mixture& mixture, const MethodChoice& method, std::optional<int> order) {
     if (method.source != NoiseSource::none) {
         return score_whitening(mixture, mixture.estimator(method),
@@ -68,6 +93,7 @@ Scores score_method(const Mixture& mixture, const MethodChoice& method, std::opt
     }
     Scores scores = flatness_of(mixture.noise, mixture.framing);
     scores.resize(4);
+    add_detection(scores, mixture, {mixture.speech, mixture.noise});
     return scores;
 }
 
@@ -83,21 +109,20 @@ Scores score_estimate(const Mixture& mixture, const MethodChoice& method) {
 
 }  // namespace
 
-// The noise alone goes through the mixture's filters, as a second, linked channel.
-Scores score_whitening(const Mixture& mixture, Estimator estimator, WhitenerConfig config) {
+Scores score_whitening(const Mixture& mixture, const Estimator& estimator, WhitenerConfig config) {
     config.channels = 2;
-    Whitener whitener(ScoredEstimator(mixture, std::move(estimator)), config);
-    const std::size_t length = mixture.noisy.size();
-    std::vector<float> buffer(2 * (length + whitener.latency()));
-    const std::span<float> noisy = std::span(buffer).first(buffer.size() / 2);
-    const std::span<float> noise = std::span(buffer).last(buffer.size() / 2);
-    whitener.process(std::array<std::span<const float>, 2>{mixture.noisy, mixture.noise},
-                     std::array{noisy.first(length), noise.first(length)});
-    whitener.flush(std::array{noisy.subspan(length), noise.subspan(length)});
+    Whitener monic(ScoredEstimator(mixture, estimator), config);
+    Scores scores =
+        flatness_of(filtered_parts(monic, mixture, {mixture.noise})[0], mixture.framing);
+    scores.emplace_back(monic.estimator().errors().log_error_db());
+    scores.emplace_back(monic.estimator().errors().distance_db());
 
-    Scores scores = flatness_of(noise.last(length), mixture.framing);
-    scores.emplace_back(whitener.estimator().errors().log_error_db());
-    scores.emplace_back(whitener.estimator().errors().distance_db());
+    // A detector's threshold is fixed, so it needs the noise at one level.
+    config.channels = 3;
+    config.unit_noise = true;
+    Whitener levelled(estimator, config);
+    const auto parts = filtered_parts(levelled, mixture, {mixture.speech, mixture.noise});
+    add_detection(scores, mixture, {parts[0], parts[1]});
     return scores;
 }
 
@@ -105,7 +130,9 @@ Task whiten_task(const EvaluateOptions& options) {
     return {.metrics = {{"flatness", "Flatness", 3},
                         {"averaged_flatness", "Flatness over 0.5 s", 3},
                         log_error,
-                        spectral_distance},
+                        spectral_distance,
+                        {"signal_loss_db", "Signal loss, dB"},
+                        {"detected_pct", "Detected, %", 1}},
             .rate_hz = 8000,
             .snrs_db = {-5, 0, 5, 10},
             .methods = {"none", "minstat", "imcra", "mmse", "parnmf", "oracle"},

@@ -42,7 +42,7 @@ struct Task {
 };
 
 /// The scores of `whiten_task` for any estimator and whitener.
-Scores score_whitening(const Mixture& mixture, Estimator estimator, WhitenerConfig config);
+Scores score_whitening(const Mixture& mixture, const Estimator& estimator, WhitenerConfig config);
 
 // The options must outlive the task.
 Task whiten_task(const EvaluateOptions& options);

@@ -32,13 +32,26 @@ TEST_F(Evaluate, PrintsTablesAndWritesARowForEachMixture) {
     }
     const auto rows = read_csv("out.csv");
     ASSERT_EQ(rows.size(), 1 + 2 * 2 * 2);
-    EXPECT_EQ(rows[0], CsvRow({"method", "preset", "noise", "snr_db", "flatness",
-                               "averaged_flatness", "log_error_db", "spectral_distance_db"}));
+    EXPECT_EQ(rows[0],
+              CsvRow({"method", "preset", "noise", "snr_db", "flatness", "averaged_flatness",
+                      "log_error_db", "spectral_distance_db", "signal_loss_db", "detected_pct"}));
     EXPECT_THAT(rows[3], testing::ElementsAre("none", "default", "\"white\"", "-5",
-                                              testing::StartsWith("0.5"), testing::_, "", ""));
+                                              testing::StartsWith("0.5"), testing::_, "", "",
+                                              testing::_, testing::_));
     EXPECT_GT(mean_of("oracle", "flatness"), 0.56);
     EXPECT_EQ(mean_of("oracle", "log_error_db"), 0);
     EXPECT_THAT(read_bytes("out.png"), testing::StartsWith("\x89PNG"));
+}
+
+TEST_F(Evaluate, WhiteningIsScoredByWhatItDoesToTheSignal) {
+    std::filesystem::remove("noise/white.wav");
+    write_audio("noise/red.wav", {{coloured_noise<float>(160'000, 3, 0.001, -0.995, 0)}});
+    succeeds(
+        line("whiten",
+             "--method none mmse parnmf --preset fast --signal speech --snr -5 --csv out.csv"));
+    EXPECT_EQ(mean_of("none", "signal_loss_db"), 0);
+    EXPECT_LT(mean_of("parnmf", "signal_loss_db"), 3);
+    EXPECT_GT(mean_of("mmse", "detected_pct"), mean_of("none", "detected_pct") + 30);
 }
 
 TEST_F(Evaluate, EachTaskRunsWithItsDefaultsOnAnyNumberOfThreads) {

@@ -25,33 +25,28 @@ struct Variant {
     WhitenerConfig whitener{};
 };
 
-MakeEstimator method(Method chosen, Preset preset = Preset::standard) {
-    const MethodChoice choice{.settings = {.method = chosen, .preset = preset}};
+MakeEstimator method(Method chosen, Preset preset = Preset::standard,
+                     Signal signal = Signal::anything) {
+    const MethodChoice choice{
+        .settings = {.method = chosen, .preset = preset, .usual_signal = signal}};
     return [=](double rate_hz) { return choice.estimator(rate_hz); };
 }
 
 Estimator without_nmf(double rate_hz) {
-    return Estimator(CombinedEstimator<float, NoSeparator>(rate_hz, {}, builtin_model()));
-}
-
-struct WithoutQuickPsd : Estimator {
-    [[nodiscard]] NoiseEstimate<float> estimate() const noexcept {
-        return {.steady = noise_psd(), .quick = noise_psd()};
-    }
-};
-
-Estimator without_quick_psd(double rate_hz) {
-    return Estimator(WithoutQuickPsd{method(Method::parnmf)(rate_hz)});
+    return Estimator(CombinedEstimator<float, NoSeparator>(rate_hz, {}, builtin_model(),
+                                                           {.signal = Signal::anything}));
 }
 
 std::vector<Variant> variants() {
     const MakeEstimator standard = method(Method::parnmf);
     return {{"The default", standard},
+            {"For speech", method(Method::parnmf, Preset::standard, Signal::speech)},
+            {"The `fast` preset", method(Method::parnmf, Preset::fast)},
             {"With the adaptive NMF in place of the parametric", method(Method::adaptive_nmf)},
             {"With that NMF, not adapting", method(Method::fixed_nmf)},
             {"Without NMF", without_nmf},
             {"Without the combiner (the `paper` estimator)", method(Method::parnmf, Preset::paper)},
-            {"Without the quick PSD", without_quick_psd},
+            {"Fitted to the quick PSD", standard, {.quick = true}},
             {"With `zero_latency`", standard, {.zero_latency = true}},
             {"Order 20", standard, {.order = 20}},
             {"Order 30", standard, {.order = 30}},
@@ -70,7 +65,7 @@ std::vector<Mixture> mix(const std::vector<Scene>& scenes, int rate_hz,
     return mixtures;
 }
 
-/// Two cells of a row: the mean flatness and the mean log error.
+/// Four cells of a row: the means of flatness, log error, signal loss and detection.
 std::string cells(const Variant& variant, const std::vector<Mixture>& mixtures) {
     std::vector<Scores> scores(mixtures.size());
     parallel_for(mixtures.size(), [&](std::size_t i) {
@@ -82,7 +77,7 @@ std::string cells(const Variant& variant, const std::vector<Mixture>& mixtures) 
         for (const Scores& one : scores) total += one[metric].value();
         return total / static_cast<double>(scores.size());
     };
-    return fmt::format(" {:.3f} | {:.2f} |", mean(0), mean(2));
+    return fmt::format(" {:.3f} | {:.2f} | {:.2f} | {:.1f} |", mean(0), mean(2), mean(4), mean(5));
 }
 
 void compare(const std::string& speech, const std::string& noise) {
@@ -95,8 +90,9 @@ void compare(const std::string& speech, const std::string& noise) {
     const std::vector<Scene> wide_scenes = scenes_at(16000);
     const std::vector<Mixture> narrow = mix(narrow_scenes, 8000, {-5, 0, 5, 10});
     const std::vector<Mixture> wide = mix(wide_scenes, 16000, {0, 10, 20});
-    fmt::print("| | Flatness, 8 kHz | Log error, dB | Flatness, 16 kHz | Log error, dB |\n");
-    fmt::print("|---|---|---|---|---|\n");
+    fmt::print("| | Flatness, 8 kHz | {0} | Flatness, 16 kHz | {0} |\n",
+               "Log error, dB | Signal loss, dB | Detected, %");
+    fmt::print("|---|---|---|---|---|---|---|---|---|\n");
     for (const Variant& variant : variants()) {
         fmt::print("| {} |{}{}\n", variant.name, cells(variant, narrow), cells(variant, wide));
     }
