@@ -23,14 +23,19 @@ function(blanch_program target)
   endif()
 endfunction()
 
-# A program from <name>.cpp that whitens a signal of flatness 0.05, and as a test must reach 0.4.
+# A program from <name>.cpp. As a test, it must print a match of the second argument, or else
+# bring a signal of flatness 0.05 to 0.4.
 function(blanch_example name)
+  set(expected "Flatness( after)?: +0[.][4-9]")
+  if(ARGC GREATER 1)
+    set(expected "${ARGV1}")
+  endif()
   add_executable(${name} ${name}.cpp)
   blanch_program(${name})
   if(blanch_wants_tests)
     add_test(NAME Examples.${name} COMMAND ${name})
     set_tests_properties(Examples.${name} PROPERTIES
-      LABELS examples PASS_REGULAR_EXPRESSION "Flatness( after)?: +0[.][4-9]"
+      LABELS examples PASS_REGULAR_EXPRESSION "${expected}"
       FAIL_REGULAR_EXPRESSION "Sanitizer")
   endif()
 endfunction()
