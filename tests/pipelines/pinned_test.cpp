@@ -147,5 +147,43 @@ TEST(PinnedFormat1, ACombinerGivesTheEstimatesOfItsRelease) {
     }
 }
 
+/// All that a combiner gives, behind either separator: levels in dB, the rest in tenths.
+Pinned some_outputs(const Model& own) {
+    const auto model = std::make_shared<const Model>(own);
+    Pinned outputs;
+    const auto add = [&](const auto& estimator) {
+        const Framing framing = estimator.framing();
+        NoiseStream stream(estimator);
+        Index frame = 0;
+        stream.process(pinned_signal(framing.sample_rate_hz), [&](const auto& /*frame*/) {
+            const NoiseEstimate<float> estimate = stream.estimate();
+            const Index bin = 37 * ++frame % framing.bins();
+            if (frame % 3 != 0) return;
+            outputs.insert(outputs.end(),
+                           {decibels(estimate.steady[bin]), decibels(estimate.quick[bin]),
+                            10 * (*estimate.presence)[bin], 10 * (*estimate.gain)[bin],
+                            10 * estimate.activity.value()});
+        });
+    };
+    for (const double rate_hz : {8000, 48000}) {
+        add(ParNmfEstimator<float>({.sample_rate_hz = rate_hz, .model = model}));
+    }
+    add(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = 16000, .model = model}));
+    return outputs;
+}
+
+// The features, the shapes and the bin rule are part of format 2: never renew these vectors.
+TEST(PinnedFormat2, BothNetworksGiveTheEstimatesOfTheirRelease) {
+    Model model = load_model(std::filesystem::path(BLANCH_TESTS_DIR) /
+                             "models/fixtures/format_2_with_combiner.json");
+    expect_pinned("format_2_fast", some_outputs(model), level_tolerance_db);
+
+    model.combiner = {std::vector<float>(61'152), Network::standard};
+    Random random(1);
+    for (float& weight : model.combiner.values)
+        weight = static_cast<float>(random.uniform(-0.1, 0.1));
+    expect_pinned("format_2_standard", some_outputs(model), level_tolerance_db);
+}
+
 }  // namespace
 }  // namespace blanch::test
