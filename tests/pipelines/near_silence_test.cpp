@@ -120,6 +120,17 @@ TEST_P(NearSilence, ARoomThatStaysQuietKeepsItsEventsAndGetsItsLevelBack) {
     EXPECT_GT(level_db(9.25, 0.2), 6) << "after it is let go";
 }
 
+TEST(NearSilenceGuard, CleanSpeechFromTheFirstSampleIsNotTakenForAFade) {
+    auto speech = syllables<float>(32'000, 8000);
+    const auto breath = white_noise<float>(speech.size(), 1, 0.1);
+    for (std::size_t i = 0; i < speech.size(); ++i) speech[i] += std::abs(speech[i]) * breath[i];
+    const auto talk = mixed(coloured_noise<float>(speech.size(), 2, 1e-4), speech);
+    Whitener whitener(MinimumStatistics<float>(Framing::for_rate(8000)), {.unit_noise = true});
+    const auto white = run_aligned(whitener, talk);
+    // The third syllable, whose breath alone is 60 dB above the room.
+    EXPECT_GT(decibels(mean_power<float>(std::span(white).subspan(6400, 2000))), 40);
+}
+
 TEST_P(NearSilence, AResetForgetsIt) {
     auto used = whitener();
     run_aligned(used, joined({room(1.5), dither(0.5)}));

@@ -12,6 +12,7 @@ namespace blanch::detail {
 /// estimator takes that sound for signal, and needs as long to climb to it.
 ///
 /// In each bin the floor falls with the smoothed periodogram, and rises no faster than a fade does.
+/// A fade never dips, but speech does: from the first dip on, the floor only sinks to the pauses.
 /// A stream that opens at its full level gets no floor.
 template <Sample T>
 class FadeFloor {
@@ -25,7 +26,10 @@ public:
     /// Takes a frame that is not silent, and raises the estimate in `psd`.
     void raise(const Spectrum<T>& power, Spectrum<T>& psd) noexcept {
         if (age_ > (is_needed_ ? bridge_frames_ : free_frames)) return;
-        if (age_ == 0) first_ = smoothed_ = power;
+        if (age_ == 0) {
+            first_ = smoothed_ = power;
+            has_dipped_ = false;
+        }
         // Most bins must agree, since a few of rumble can hold all the power.
         is_needed_ = is_needed_ || (power > fade_rise * first_).count() > power.size() / 2;
         follow(power);
@@ -47,13 +51,20 @@ private:
     static constexpr std::int64_t free_frames = 3;
     static constexpr T fade_rise = 3;  // 5 dB within the free frames; a linear fade makes 11
     static constexpr T steepest_power_of_time = 5;
+    static constexpr T dip = T(0.2);  // 7 dB; steady noise has a fifth of its bins below it
     static constexpr T minimum_bias = T(1.5);
 
     void follow(const Spectrum<T>& power) noexcept {
         const auto age = static_cast<T>(++age_);
         smoothed_ += (std::max)(T(0.15), 3 / (age + 2)) * (power - smoothed_);
+        if (age_ > free_frames && (power < dip * smoothed_).count() > power.size() / 2) {
+            smoothed_ *= 2 * dip;
+            has_dipped_ = true;
+        }
         if (age_ <= free_frames) {
             floor_ = smoothed_;
+        } else if (has_dipped_) {
+            floor_ = smoothed_.min(floor_);
         } else {
             floor_ = smoothed_.min(floor_ * std::pow(age / (age - 1), steepest_power_of_time));
         }
@@ -65,6 +76,7 @@ private:
     Spectrum<T> floor_;
     std::int64_t age_ = 0;  // In frames since the sound began
     bool is_needed_ = false;
+    bool has_dipped_ = false;
 };
 
 }  // namespace blanch::detail
