@@ -28,9 +28,9 @@ struct Lesson {
         const bool is_speech = signal == Signal::speech;
         return {.spectrum = is_speech ? 5.0F : 1.0F,
                 .error_db = is_speech ? 0.007F : 0.001F,
-                .noise_db = is_speech ? 0.016F : 0.03F,
+                .noise_db = is_speech ? 0.016F : 0.025F,
                 // Noise that is missed becomes a detector's false alarm.
-                .too_low = is_speech ? 0.1F : 1.0F,
+                .too_low = is_speech ? 0.1F : 1.8F,
                 .too_high = is_speech ? 0.1F : 0.3F,
                 .quick = 0.004F,
                 .presence = 0.03F,

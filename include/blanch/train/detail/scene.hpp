@@ -65,7 +65,7 @@ public:
     /// The background's share of the mixture's long-term power.
     [[nodiscard]] float noise_share() const noexcept { return 1 - signal_power_; }
 
-    void next(subbands::FrameTruth& truth, Random& random) noexcept {
+    void next(subbands::FrameTruth& truth, Random& random) {
         const double time_s = narrow_framing.hop_s() * static_cast<double>(frame_++);
         const auto gain =
             amplitude_ * static_cast<float>(amplitude_of(plan_.mute.decibels_at(time_s)));
@@ -90,7 +90,7 @@ private:
             wander = random.uniform(-1, 1);
         }
 
-        void add_frame(const Part& part, double time_s, SplitDft& dft, Random& random) noexcept {
+        void add_frame(const Part& part, double time_s, SplitDft& dft, Random& random) {
             const double pull = narrow_framing.hop_s() / part.wander_s;
             wander += std::sqrt(6 * pull) * random.uniform(-1, 1) - pull * wander;
             const double level_db = part.level_db + part.wander_db * wander +

@@ -57,8 +57,8 @@ public:
 
     ScenePlan plan() {
         ScenePlan scene;
-        plan_signal(scene);
         scene.background = {background()};
+        plan_signal(scene);
         if (chance(0.45)) add_second_layer(scene);
         if (keeps_events_ && is_lively_ && chance(0.5)) scene.background.push_back(bustle());
         if (chance(0.13)) {
@@ -111,7 +111,7 @@ private:
         if (keeps_events_) {
             scene.is_level_whitened = chance(0.8);
             scene.leaning = is_voice ? 0 : uniform(0.1, 0.9);
-            part.level_db = chance(0.85) ? uniform(-8, 12) : uniform(12, 40);
+            part.level_db = chance(is_lively_ ? 0.93 : 0.7) ? uniform(-8, 11) : uniform(11, 40);
         } else {
             part.level_db = chance(0.9) ? uniform(-5, 22) : uniform(22, 60);
         }
@@ -132,14 +132,15 @@ private:
                                      {keeps_events_ ? 0.2 : 0.07, &made.hiss},
                                      {keeps_events_ ? 0.08 : 0.04, &made.hum},
                                      {keeps_events_ ? 0.03 : 0.01, &made.crackle},
-                                     {keeps_events_ ? 0.02 : 0.03, &made.notes},
+                                     {0.03, &made.notes},
                                      {0.25 * events, &library_.events},
                                      {0.04 * events, &made.clatter},
                                      {0.02 * events, &made.rustle},
                                      {0.015 * events, &made.repeated},
                                      {0.015 * events, &made.events}});
         const bool is_hiss = shelf == &made.hiss;
-        is_lively_ = is_lively_ || shelf == &library_.noise || shelf == &made.babble;
+        is_lively_ =
+            is_lively_ || shelf == &library_.noise || shelf == &made.babble || shelf == &made.notes;
         const bool is_recorded = shelf == &library_.noise || shelf == &library_.events;
         const double widest_speed = shelf == &made.babble ? 1.18 : 1.5;
         const bool has_room = !is_hiss && chance(is_recorded             ? 0.15
@@ -157,7 +158,8 @@ private:
                   .wander_db = sometimes(random_, 0.3, uniform(0, 5)),
                   .wander_s = log_uniform(random_, 0.4, 5)};
         if (chance(0.08))
-            part.first = {-1, some_time(), uniform(-30, 15), log_uniform(random_, 0.016, 1)};
+            part.first = {-1, some_time(), uniform(keeps_events_ ? -20 : -30, 15),
+                          log_uniform(random_, keeps_events_ ? 0.1 : 0.016, 1)};
         return part;
     }
 
@@ -166,15 +168,15 @@ private:
         const SoundLibrary::Made& made = library_.made;
         const Shelf* shelf = choose({{0.3, &made.clatter},
                                      {0.35, &made.rustle},
-                                     {0.2, &library_.noise},
-                                     {0.15, &library_.speech}});
+                                     {0.12, &library_.noise},
+                                     {0.23, &library_.speech}});
         const bool has_room = shelf == &library_.speech || chance(0.6);
         return {.sound = {.recording = &shelf->draw(random_),
                           .speed = log_uniform(random_, 0.75, 1.4),
                           .colour_strength = 1.5,
                           .reverberation_time_s = has_room ? uniform(0.3, 1.2) : 0,
                           .reverberation_db = uniform(-2, 10)},
-                .level_db = uniform(-20, 3),
+                .level_db = uniform(-18, 7),
                 .wander_db = uniform(0, 6),
                 .wander_s = log_uniform(random_, 0.5, 4)};
     }

@@ -17,6 +17,27 @@ struct SplitDft {
     Bins imaginary{};
 };
 
+/// Successive frames of white noise, of unit power in each bin.
+inline const std::vector<SplitDft>& diffuse_frames() {
+    static const std::vector<SplitDft> frames = [] {
+        std::vector<SplitDft> made(199);
+        Random random(1);
+        const std::size_t hop = to_size(wide_framing.hop_size);
+        const Samples hiss = white_noise((made.size() + 1) * hop, random,
+                                         1 / std::sqrt(0.375 * wide_framing.frame_size));
+        FrameAnalyzer<float> analyzer(wide_framing);
+        for (std::size_t frame = 0; frame < made.size(); ++frame) {
+            analyzer.analyze(std::span(hiss).subspan(frame * hop, 2 * hop));
+            for (std::size_t bin = 0; bin < wide_bins; ++bin) {
+                made[frame].real[bin] = analyzer.dft()[bin].real();
+                made[frame].imaginary[bin] = analyzer.dft()[bin].imag();
+            }
+        }
+        return made;
+    }();
+    return frames;
+}
+
 /// A random smooth frequency response in amplitude, near one at 500 Hz. `strength` is one for the
 /// spread among microphones and voices, and more for the spread among noises.
 inline Spectrum<float> random_colour(double strength, int bins, Random& random) {
@@ -78,7 +99,7 @@ public:
     }
 
     /// Adds the next frame, times `gain`, to `mixture`.
-    void add_frame(float gain, SplitDft& mixture) noexcept {
+    void add_frame(float gain, SplitDft& mixture) {
         const std::size_t hop = to_size(framing().hop_size);
         std::copy_n(&frame_[hop], hop, frame_.begin());
         read(std::span(frame_).subspan(hop, hop));
@@ -87,9 +108,10 @@ public:
         std::ranges::copy(analyzer.dft(), dft_.begin());
         for (int bin = own_bins(); bin < bins_; ++bin)
             dft_[to_size(bin)] = dft_[to_size(copied_bin(bin))];
+        const SplitDft& diffuse = diffuse_frames()[++diffuse_frame_ % diffuse_frames().size()];
         vectorised<float>([&, gain]<class P>() BLANCH_KERNEL {
             for (int bin = 0; bin < bins_; bin += P::lanes)
-                this->template add_bins<P>(bin, gain, mixture);
+                this->template add_bins<P>(bin, gain, diffuse, mixture);
         });
     }
 
@@ -116,9 +138,8 @@ private:
                 colour[bin] *= static_cast<float>(
                     amplitude_of((std::max)(top_fall_db * (own_bins() - bin), -100.0)));
             }
-            const auto source =
-                (std::min)(static_cast<Index>(copied_bin(bin) / setting_.speed + 0.5),
-                           take_->mean_power.size() - 1);
+            const auto source = (std::min)(Index{std::lround(copied_bin(bin) / setting_.speed)},
+                                           take_->mean_power.size() - 1);
             mean_power_[bin] = take_->mean_power[source] * colour[bin] * colour[bin];
             quiet_power_[to_size(bin)] = setting_.is_cleaned ? 5 * take_->quiet_power[source] : 0;
         }
@@ -129,24 +150,22 @@ private:
         Spectrum<float>::Map(colour_.data(), bins_) = colour / std::sqrt(power);
     }
 
-    // A room, cheaply: each bin rings on with a turn of phase of its own.
+    // A room, cheaply: in each bin the tail is noise whose power decays.
     void set_room(Random& random) noexcept {
-        tail_ = {};
+        tail_power_ = {};
+        send_ = 0;
         if (setting_.reverberation_time_s == 0) return;
-        const double decay = amplitude_of(-60 * framing().hop_s() / setting_.reverberation_time_s);
-        const double level = amplitude_of(setting_.reverberation_db);
-        send_ = static_cast<float>(level * std::sqrt(1 - decay * decay) / decay);
-        for (std::size_t bin = 0; bin < to_size(bins_); ++bin) {
-            const auto pole =
-                std::polar(static_cast<float>(decay), static_cast<float>(turn * random.uniform()));
-            poles_.real[bin] = pole.real();
-            poles_.imaginary[bin] = pole.imag();
-            colour_[bin] /= static_cast<float>(std::sqrt(1 + level * level));
-        }
+        const double decay = amplitude_of(-120 * framing().hop_s() / setting_.reverberation_time_s);
+        const double level = amplitude_of(2 * setting_.reverberation_db);
+        tail_decay_ = static_cast<float>(decay);
+        send_ = static_cast<float>(level * (1 - decay));
+        diffuse_frame_ = random.below(std::size_t{1000});
+        for (float& amplitude : colour_) amplitude /= static_cast<float>(std::sqrt(1 + level));
     }
 
     template <class P>
-    BLANCH_INLINE void add_bins(int bin, float gain, SplitDft& mixture) noexcept {
+    BLANCH_INLINE void add_bins(int bin, float gain, const SplitDft& diffuse,
+                                SplitDft& mixture) noexcept {
         const auto* parts = reinterpret_cast<const float*>(&dft_[to_size(bin)]);
         const P low = P::load(parts);
         const P high = P::load(parts + P::lanes);
@@ -156,15 +175,13 @@ private:
         const P scale = gain * colour_.load<P>(bin) * (power / (power + quiet_power_.load<P>(bin)));
         real = scale * real;
         imaginary = scale * imaginary;
-        mixture.real.store(bin, mixture.real.load<P>(bin) + real + tail_.real.load<P>(bin));
-        mixture.imaginary.store(
-            bin, mixture.imaginary.load<P>(bin) + imaginary + tail_.imaginary.load<P>(bin));
-        if (setting_.reverberation_time_s == 0) return;
-        const P x = tail_.real.load<P>(bin) + send_ * real;
-        const P y = tail_.imaginary.load<P>(bin) + send_ * imaginary;
-        tail_.real.store(bin, x * poles_.real.load<P>(bin) - y * poles_.imaginary.load<P>(bin));
-        tail_.imaginary.store(bin,
-                              x * poles_.imaginary.load<P>(bin) + y * poles_.real.load<P>(bin));
+        const P tail = sqrt(tail_power_.load<P>(bin));
+        tail_power_.store(bin,
+                          tail_decay_ * tail_power_.load<P>(bin) + send_ * scale * scale * power);
+        mixture.real.store(bin,
+                           mixture.real.load<P>(bin) + real + tail * diffuse.real.load<P>(bin));
+        mixture.imaginary.store(bin, mixture.imaginary.load<P>(bin) + imaginary +
+                                         tail * diffuse.imaginary.load<P>(bin));
     }
 
     // Cubic interpolation aliases a little, which is only one more variation.
@@ -189,8 +206,7 @@ private:
 
     Bins colour_{};
     Bins quiet_power_{};
-    SplitDft poles_;
-    SplitDft tail_;
+    Bins tail_power_{};
     Setting setting_;
     const Take* take_ = nullptr;
     double position_ = 0;
@@ -199,7 +215,9 @@ private:
     FrameAnalyzer<float> narrow_analyzer_{narrow_framing};
     FrameAnalyzer<float> wide_analyzer_{wide_framing};
     Spectrum<float> mean_power_;
+    std::size_t diffuse_frame_ = 0;
     float send_ = 0;
+    float tail_decay_ = 0;
     int bins_ = 0;
     bool is_wide_ = false;
 };

@@ -117,7 +117,7 @@ inline Samples event(Random& random) {
     }
     const auto part = [&] {
         return static_cast<std::size_t>(static_cast<double>(samples.size()) *
-                                        log_uniform(random, 0.005, 0.5));
+                                        log_uniform(random, 0.003, 0.5));
     };
     if (kind < 0.84) {
         const std::size_t rise = part();
