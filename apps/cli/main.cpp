@@ -115,6 +115,21 @@ void add_method(CLI::App& command, MethodOptions& method,
     add_preset_and_model(command, method.preset, method.model_path);
 }
 
+void add_sample(CLI::App& command, SampleOptions& sample) {
+    command.add_option("--noise-sample", sample.path, "A recording of the noise alone")
+        ->type_name("FILE");
+    command
+        .add_option_function<std::string>(
+            "--pause", [&sample](const std::string& text) { sample.pause = pause_from(text); },
+            "Seconds of the input with noise alone")
+        ->type_name("START:END")
+        ->excludes("--noise-sample");
+    command
+        .add_option("--save-model", sample.save_model,
+                    "Keep what was learnt of the noise, for --model")
+        ->type_name("FILE.json");
+}
+
 void add_order(CLI::App& command, std::optional<int>& order) {
     command.add_option("--order", order, "The whitening filter's order; default: by sample rate")
         ->check(between(1, limits::max_order));
@@ -148,6 +163,7 @@ void add_whiten(CLI::App& app) {
     add_audio_files(command, options.files, options.bits);
     add_method(command, options.method);
     add_signal(command, options.method);
+    add_sample(command, options.sample);
     add_order(command, options.order);
     command
         .add_option("--noise-dbfs", options.noise_dbfs,
@@ -163,15 +179,7 @@ void add_noise(CLI::App& app) {
     add_files(command, options.files, "The spectra, as .csv or .npy");
     add_method(command, options.method);
     add_signal(command, options.method);
-    command
-        .add_option_function<std::string>(
-            "--pause",
-            [&pause = options.pause](const std::string& text) { pause = pause_from(text); },
-            "Seconds with noise alone, for adaptive-nmf to adapt on")
-        ->type_name("START:END");
-    command
-        .add_option("--save-model", options.save_model, "Keep the basis that adaptive-nmf reached")
-        ->type_name("FILE.json");
+    add_sample(command, options.sample);
     command
         .add_option("--presence", options.presence,
                     "Also write the probability that each bin holds the signal")
@@ -184,6 +192,7 @@ void add_detect(CLI::App& app) {
     add_files(command, options.files, "Each frame as .csv or .npy, or Audacity labels as .txt");
     add_method(command, options.method);
     add_signal(command, options.method);
+    add_sample(command, options.sample);
 }
 
 void add_combiner_training(CLI::App& command, TrainOptions& options) {
@@ -237,6 +246,7 @@ void add_enhance(CLI::App& app) {
     add_audio_files(command, options.files, options.bits);
     add_method(command, options.method);
     add_signal(command, options.method);
+    add_sample(command, options.sample);
     command.add_option("--max-attenuation-db", options.max_attenuation_db, "Limit the suppression")
         ->check(between(0, 100));
     add_conventional(command, options.conventional);

@@ -33,9 +33,19 @@ struct TimeSpan {
     double end_s = 0;
 };
 
+/// Where the noise can be heard alone, and where to keep what is learnt.
+struct SampleOptions {
+    std::string path{};
+    std::optional<TimeSpan> pause{};
+    std::string save_model{};
+
+    [[nodiscard]] bool is_given() const noexcept { return pause || !path.empty(); }
+};
+
 struct WhitenOptions {
     FileOptions files{};
     MethodOptions method{.name = "parnmf", .usual_signal = Signal::anything};
+    SampleOptions sample{};
     std::optional<int> bits{};
     std::optional<int> order{};
     std::optional<double> noise_dbfs{};
@@ -46,14 +56,14 @@ struct WhitenOptions {
 struct NoiseOptions {
     FileOptions files{};
     MethodOptions method{.name = "adaptive-nmf"};
-    std::optional<TimeSpan> pause{};
-    std::string save_model{};
+    SampleOptions sample{};
     std::string presence{};
 };
 
 struct DetectOptions {
     FileOptions files{};
     MethodOptions method{.name = "adaptive-nmf"};
+    SampleOptions sample{};
 };
 
 struct PitchOptions {
@@ -66,6 +76,7 @@ struct PitchOptions {
 struct EnhanceOptions {
     FileOptions files{};
     MethodOptions method{.name = "adaptive-nmf"};
+    SampleOptions sample{};
     std::optional<int> bits{};
     std::optional<double> max_attenuation_db{};
     bool conventional = false;

@@ -34,17 +34,20 @@ public:
         return this->estimator().needs_pause_ahead();
     }
 
-    /// Starts a new stream from a basis adapted to these samples of noise; `reset` keeps it.
-    /// Returns `is_adapted()`. This call allocates.
+    /// Starts a new stream that knows the noise in these samples; `reset` keeps it. False if
+    /// nothing was learnt: `noise_sample_problem` names the cause. This call allocates.
     bool adapt_to(std::span<const T> pause) {
         this->reset();
         return this->estimator().adapt_to(pause);
     }
 
+    /// Says so if the stream so far shows that the sample is not its noise.
+    [[nodiscard]] Problem sample_mismatch() const { return this->estimator().sample_mismatch(); }
+
     /// False until the basis has learnt from a frame that is not silent.
     [[nodiscard]] bool is_adapted() const noexcept { return this->estimator().is_adapted(); }
 
-    /// The model with the noise basis as it now stands, to save and start from next time.
+    /// The model with all that has been learnt, to save and start from next time.
     [[nodiscard]] std::shared_ptr<const Model> adapted_model() const {
         return this->estimator().adapted_model();
     }

@@ -8,6 +8,7 @@
 #include "commands/detection_plot.hpp"
 #include "commands/filter_file.hpp"
 #include "commands/label_file.hpp"
+#include "commands/noise_lesson.hpp"
 #include "methods/method.hpp"
 #include "support/frame_table.hpp"
 #include "support/messages.hpp"
@@ -60,9 +61,13 @@ void print_snr(const Detectors& detectors, const AudioReader& input, bool output
 void run_detect(const DetectOptions& options) {
     const FileOptions& files = options.files;
     AudioReader input(files.input);
-    require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
+    require_distinct({files.input, options.method.model_path, options.sample.path},
+                     {files.output, files.plot, options.sample.save_model});
     const MethodChoice method = MethodChoice::from(options.method);
-    Detectors detectors(input.channels(), Detector(method.estimator(input.sample_rate_hz())));
+    NoiseLesson lesson(options.sample, method, input);
+    Detectors detectors;
+    for (Estimator& estimator : lesson.estimators(Hearing::own_channel))
+        detectors.emplace_back(std::move(estimator));
 
     std::optional<LabelFile> labels;
     std::optional<FrameTable> table;
@@ -98,10 +103,12 @@ void run_detect(const DetectOptions& options) {
     parallel_for(detectors.size(), [&](std::size_t c) { detectors[c].flush(keeper(c)); });
     write_found();
 
+    lesson.conclude(detectors);
     if (plot) plot->draw();
     if (labels) labels->commit(input.position_s());
     if (table) table->commit();
     if (plot) plot->commit();
+    lesson.commit();
     input.warn_of_damage(invalid_samples_of(detectors));
     print_snr(detectors, input, is_standard_output(files.output) || is_standard_output(files.plot));
 }

@@ -9,7 +9,8 @@
 namespace blanch::cli {
 
 void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOptions& files,
-                 std::optional<int> bits, const Presentation& shown) {
+                 std::optional<int> bits, const Presentation& shown,
+                 const std::function<void()>& before_commit) {
     AudioWriter output(files.output, input.description(), bits);
     std::optional<ComparisonPlot> plot;
     std::optional<SignalSketch> result;
@@ -42,6 +43,7 @@ void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOpti
     write_block();
 
     if (plot && result) plot->draw(shown.result, result->finish(), shown.scales);
+    before_commit();
     output.commit();
     if (plot) plot->commit();
     output.warn_of_rounding(shown.to_make_louder);

@@ -72,8 +72,10 @@ struct Presentation {
     std::string to_make_louder{};  ///< Advice for a result that is too quiet for its integers
 };
 
-/// Streams the input through the filter into `files.output`, with the latency taken out.
+/// Streams the input through the filter into `files.output`, with the latency taken out. Calls
+/// `before_commit` at the end, which may still fail.
 void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOptions& files,
-                 std::optional<int> bits, const Presentation& shown);
+                 std::optional<int> bits, const Presentation& shown,
+                 const std::function<void()>& before_commit);
 
 }  // namespace blanch::cli

@@ -3,7 +3,7 @@
 #include "blanch/noise_stream.hpp"
 #include "commands/comparison_plot.hpp"
 #include "commands/filter_file.hpp"
-#include "commands/pause.hpp"
+#include "commands/noise_lesson.hpp"
 #include "methods/method.hpp"
 #include "support/frame_table.hpp"
 #include "support/messages.hpp"
@@ -21,15 +21,6 @@ std::vector<std::string> frequency_names(const Framing& framing) {
 
 using Streams = std::vector<NoiseStream<Estimator>>;
 
-Streams streams_for(const MethodChoice& method, const std::optional<TimeSpan>& pause,
-                    AudioReader& input) {
-    std::vector estimators(input.channels(), method.estimator(input.sample_rate_hz()));
-    if (pause) adapt_on_pause(estimators, input, *pause);
-    Streams streams;
-    for (Estimator& estimator : estimators) streams.emplace_back(std::move(estimator));
-    return streams;
-}
-
 void warn_if_unadapted(const Streams& streams, const AudioReader& input) {
     std::string channels;
     for (std::size_t c = 0; c < streams.size(); ++c) {
@@ -45,16 +36,15 @@ void warn_if_unadapted(const Streams& streams, const AudioReader& input) {
 }  // namespace
 
 void run_noise(const NoiseOptions& options) {
-    if (options.pause || !options.save_model.empty()) {
-        require_ability(&MethodTraits::adapts, {options.method.name},
-                        "--pause and --save-model need");
-    }
     const FileOptions& files = options.files;
     AudioReader input(files.input);
-    require_distinct({files.input, options.method.model_path},
-                     {files.output, files.plot, options.save_model, options.presence});
+    require_distinct({files.input, options.method.model_path, options.sample.path},
+                     {files.output, files.plot, options.sample.save_model, options.presence});
     const MethodChoice method = MethodChoice::from(options.method);
-    Streams streams = streams_for(method, options.pause, input);
+    NoiseLesson lesson(options.sample, method, input);
+    Streams streams;
+    for (Estimator& estimator : lesson.estimators(Hearing::own_channel))
+        streams.emplace_back(std::move(estimator));
     const Framing framing = streams[0].estimator().framing();
 
     FrameTable table(files.output, frequency_names(framing), input.channels());
@@ -68,8 +58,6 @@ void run_noise(const NoiseOptions& options) {
         plot.emplace(files.plot, input);
         estimate = sketch_for(framing);
     }
-    std::optional<OutputFile> model;
-    if (!options.save_model.empty()) require_extension(model.emplace(options.save_model), ".json");
     const auto keeper = [&](std::size_t channel) {
         return [&, channel](const NoiseFrame<float>& frame) {
             table.add(channel, frame.time_s, detail::as_span(frame.psd));
@@ -90,17 +78,15 @@ void run_noise(const NoiseOptions& options) {
     parallel_for(streams.size(), [&](std::size_t c) { streams[c].flush(keeper(c)); });
 
     if (plot && estimate) plot->draw("Noise estimate", *estimate, Scales::shared);
-    if (model) model->write(text_of(*streams[0].estimator().adapted_model()));
+    lesson.conclude(streams);
     if (presence) presence->write();
     table.commit();
     if (presence) presence->commit();
     if (plot) plot->commit();
-    if (model) model->commit();
+    lesson.commit();
     input.warn_of_damage(invalid_samples_of(streams));
-    if (traits_of(method.settings.method).adapts && input.position_s() >= shortest_pause_s) {
+    if (method.settings.method == Method::adaptive_nmf && input.position_s() >= shortest_pause_s) {
         warn_if_unadapted(streams, input);
-    } else if (model && !streams[0].estimator().is_adapted()) {
-        warn(input.name(), "too short to adapt on, so the saved noise basis is unchanged");
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "blanch/whitener.hpp"
 #include "commands/filter_file.hpp"
+#include "commands/noise_lesson.hpp"
 #include "methods/method.hpp"
 #include "support/messages.hpp"
 #include "support/output_file.hpp"
@@ -41,16 +42,20 @@ ChannelFilter amplified(ChannelFilter filter, double gain_db) {
 void run_whiten(const WhitenOptions& options) {
     const FileOptions& files = options.files;
     AudioReader input(files.input);
-    require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
+    require_distinct({files.input, options.method.model_path, options.sample.path},
+                     {files.output, files.plot, options.sample.save_model});
     require_usable_order(options.order, input.sample_rate_hz());
-    const MethodChoice method = MethodChoice::from(options.method);
+    NoiseLesson lesson(options.sample, MethodChoice::from(options.method), input);
     const WhitenerConfig config{.preset = options.method.preset,
                                 .order = options.order,
                                 .channels = options.link ? static_cast<int>(input.channels()) : 1,
                                 .zero_latency = options.zero_latency,
                                 .unit_noise = options.noise_dbfs.has_value()};
-    std::vector whiteners(options.link ? 1 : input.channels(),
-                          Whitener(method.estimator(input.sample_rate_hz()), config));
+    std::vector<Whitener<Estimator>> whiteners;
+    for (Estimator& estimator :
+         lesson.estimators(options.link ? Hearing::first_channel : Hearing::own_channel)) {
+        whiteners.emplace_back(std::move(estimator), config);
+    }
     bool first_is_heard = false;
     ChannelFilter filter =
         options.link ? linked(whiteners[0], first_is_heard) : independent(whiteners);
@@ -59,7 +64,9 @@ void run_whiten(const WhitenOptions& options) {
                 {.activity = "Whitening",
                  .result = "Whitened",
                  .scales = Scales::separate,
-                 .to_make_louder = "raise the level with --noise-dbfs"});
+                 .to_make_louder = "raise the level with --noise-dbfs"},
+                [&] { lesson.conclude(whiteners); });
+    lesson.commit();
     if (config.channels > 1 && input.position_s() > 0 && !first_is_heard) {
         warn(input.name(), "the first channel is silent, so --link left the others unwhitened");
     }

@@ -85,10 +85,11 @@ Estimator MethodChoice::estimator(double sample_rate_hz) const {
 }
 
 void require_signal_to_enhance(const MethodChoice& method) {
-    if (method.signal() != Signal::anything) return;
+    if (method.signal() != Signal::anything || method.settings.model->has_noise_sample()) return;
     const std::string cause =
         method.settings.signal ? "--signal anything" : "a --model made for the signal anything";
-    throw UsageError("enhancing with " + cause + " needs a sample of the noise");
+    throw UsageError("enhancing with " + cause +
+                     " needs a sample of the noise; see --noise-sample and --pause");
 }
 
 }  // namespace blanch::cli

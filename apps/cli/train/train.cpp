@@ -1,5 +1,6 @@
 // `blanch train`: recordings in, a model file out.
 
+#include <algorithm>
 #include <optional>
 #include <sstream>
 #include <string>
@@ -8,6 +9,7 @@
 #include "blanch/io/model_file.hpp"
 #include "blanch/train/frame_sampler.hpp"
 #include "blanch/train/model_trainer.hpp"
+#include "blanch/train/noise_print_trainer.hpp"
 #include "options.hpp"
 #include "support/messages.hpp"
 #include "support/output_file.hpp"
@@ -20,9 +22,34 @@
 namespace blanch::cli {
 namespace {
 
+/// The openings of evenly spread recordings, for the noise print.
+class Openings {
+public:
+    Openings(std::size_t files, int rate_hz)
+        : stride_(files / max_print_recordings + 1),
+          kept_((files + stride_ - 1) / stride_),
+          most_(static_cast<std::size_t>(max_print_training_s * rate_hz) /
+                std::max<std::size_t>(kept_.size(), 1)) {}
+
+    /// Different threads may add to different files.
+    void add(std::size_t file, std::span<const float> block) {
+        if (file % stride_ != 0) return;
+        std::vector<float>& samples = kept_[file / stride_];
+        block = block.first(std::min(block.size(), most_ - samples.size()));
+        samples.insert(samples.end(), block.begin(), block.end());
+    }
+
+    [[nodiscard]] std::span<const std::vector<float>> all() const noexcept { return kept_; }
+
+private:
+    std::size_t stride_;
+    std::vector<std::vector<float>> kept_;
+    std::size_t most_;
+};
+
 std::optional<TrainingFrames> sample_frames(const std::string& source,
                                             const std::vector<std::string>& files, int rate_hz,
-                                            bool skip_pauses) {
+                                            bool skip_pauses, Openings* openings = nullptr) {
     if (files.empty()) return std::nullopt;
     FrameSampler sampler(
         {.sample_rate_hz = static_cast<double>(rate_hz), .skip_pauses = skip_pauses});
@@ -31,6 +58,7 @@ std::optional<TrainingFrames> sample_frames(const std::string& source,
         FrameSampler::Recording recording(sampler, number);
         stream_recording(files[number], rate_hz, [&](std::span<const float> block) {
             recording.process(block);
+            if (openings != nullptr) openings->add(number, block);
             return true;
         });
         recording.flush();
@@ -40,13 +68,17 @@ std::optional<TrainingFrames> sample_frames(const std::string& source,
 }
 
 Model train_codebooks_and_bases(const Corpus& corpus) {
-    const TrainingSet set{.speech = sample_frames("speech", corpus.speech, corpus.rate_hz, true),
-                          .noise = sample_frames("noise", corpus.noise, corpus.rate_hz, false)};
+    Openings openings(corpus.noise.size(), corpus.rate_hz);
+    const TrainingSet set{
+        .speech = sample_frames("speech", corpus.speech, corpus.rate_hz, true),
+        .noise = sample_frames("noise", corpus.noise, corpus.rate_hz, false, &openings)};
     ModelTrainingConfig config{.basis = {.threads = thread_count()}};
     const int sources = set.speech && set.noise ? 2 : 1;
     Progress progress("Training", sources * config.basis.iterations);
     config.basis.on_iteration = [&] { progress.advance(); };
-    return train_model(set, config);
+    Model model = train_model(set, config);
+    if (set.noise) model.noise_print = train_noise_print(openings.all(), corpus.rate_hz);
+    return model;
 }
 
 std::optional<Signal> signal_to_record(const TrainOptions& options) {

@@ -74,6 +74,25 @@ inline Basis read_basis(const JsonField& basis) {
             .atoms = basis["atoms"].columns<float>(limits::max_model_atoms)};
 }
 
+inline Json json_noise_print(const NoisePrint& print) {
+    return {{"spectra", json_basis(print.spectra)},
+            {"steadiness", json_numbers<float>(print.steadiness)},
+            {"succession", json_columns(print.succession)},
+            {"unrest", print.unrest},
+            {"quiet_level", print.quiet_level ? Json(*print.quiet_level) : Json()}};
+}
+
+inline NoisePrint read_noise_print(const JsonField& print) {
+    print.allow_only({"spectra", "steadiness", "succession", "unrest", "quiet_level"});
+    const JsonField quiet_level = print["quiet_level"];
+    return {
+        .spectra = read_basis(print["spectra"]),
+        .steadiness = print["steadiness"].numbers<float>(),
+        .succession = print["succession"].columns<float>(limits::max_model_atoms + 1),
+        .unrest = print["unrest"].number(),
+        .quiet_level = quiet_level.is_null() ? std::nullopt : std::optional(quiet_level.number())};
+}
+
 inline Json json_combiner(const CombinerWeights& combiner) {
     return {{"network", static_cast<int>(combiner.network)},
             {"weights", json_numbers<float>(combiner.values)}};
@@ -128,9 +147,11 @@ inline Model read_model(std::istream& in) {
     const int version = detail::format_version_of(document);
     const detail::JsonField root(document);
     root.allow_only({"format", "format_version", "comment", "signal", "codebooks", "speech_basis",
-                     "noise_basis", "combiner"});
-    root.require(version > 1 || !root.has("signal"),
-                 R"(has the field "signal", which format 1 lacks)");
+                     "noise_basis", "combiner", "noise_print"});
+    for (const char* name : {"signal", "noise_print"}) {
+        root.require(version > 1 || !root.has(name),
+                     std::string("has the field \"") + name + "\", which format 1 lacks");
+    }
     Model model;
     for (const detail::JsonField& pair : root["codebooks"].elements(limits::max_codebook_rates)) {
         model.codebooks.push_back(detail::read_codebooks(pair));
@@ -138,6 +159,7 @@ inline Model read_model(std::istream& in) {
     model.speech_basis = detail::read_basis(root["speech_basis"]);
     model.noise_basis = detail::read_basis(root["noise_basis"]);
     if (root.has("combiner")) model.combiner = detail::read_combiner(root["combiner"], version);
+    if (root.has("noise_print")) model.noise_print = detail::read_noise_print(root["noise_print"]);
     model.signal = detail::read_signal(root, version);
     return detail::validated(std::move(model));
 }
@@ -169,6 +191,7 @@ inline void write_model(std::ostream& out, const Model& model) {
     document["speech_basis"] = detail::json_basis(model.speech_basis);
     document["noise_basis"] = detail::json_basis(model.noise_basis);
     if (has_own) document["combiner"] = detail::json_combiner(model.combiner);
+    if (model.noise_print) document["noise_print"] = detail::json_noise_print(*model.noise_print);
     out << document.dump() << '\n';
 }
 

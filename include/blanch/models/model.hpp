@@ -7,6 +7,7 @@
 #include "blanch/models/basis.hpp"
 #include "blanch/models/codebook.hpp"
 #include "blanch/models/combiner_weights.hpp"
+#include "blanch/models/noise_print.hpp"
 
 namespace blanch {
 
@@ -19,6 +20,17 @@ struct Model {
     CombinerWeights combiner{};
     /// What it was made for, if for one signal only. An own combiner without it is for speech.
     std::optional<Signal> signal = std::nullopt;
+    /// The user's noise, from a sample or from training. The built-in model has none.
+    std::optional<NoisePrint> noise_print = std::nullopt;
+
+    [[nodiscard]] bool has_noise_sample() const noexcept {
+        return noise_print && !noise_print->quiet_level;
+    }
+
+    /// A combiner of format 1 has no input for one.
+    [[nodiscard]] bool takes_noise_print() const noexcept {
+        return combiner.is_builtin() || combiner.network != Network::format_1;
+    }
 
     /// The pair of the lowest rate that covers a stream's band, or else of the highest. The model
     /// must be valid.
@@ -43,6 +55,10 @@ struct Model {
         return checks.also(detail::within("speech_basis", speech_basis.problem()))
             .also(detail::within("noise_basis", noise_basis.problem()))
             .also(detail::within("combiner", combiner.problem()))
+            .also(noise_print ? detail::within("noise_print", noise_print->problem())
+                              : std::nullopt)
+            .that(!noise_print || takes_noise_print(),
+                  "a combiner of format 1 takes no noise_print")
             .problem();
     }
 };

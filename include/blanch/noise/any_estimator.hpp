@@ -39,6 +39,7 @@ public:
     [[nodiscard]] std::shared_ptr<const Model> adapted_model() const {
         return held_->adapted_model();
     }
+    [[nodiscard]] Problem sample_mismatch() const { return held_->sample_mismatch(); }
 
 private:
     struct Interface {
@@ -54,6 +55,7 @@ private:
         [[nodiscard]] virtual bool is_adapted() const noexcept = 0;
         [[nodiscard]] virtual bool needs_pause_ahead() const noexcept = 0;
         [[nodiscard]] virtual std::shared_ptr<const Model> adapted_model() const = 0;
+        [[nodiscard]] virtual Problem sample_mismatch() const = 0;
     };
 
     template <class Estimator>
@@ -85,6 +87,10 @@ private:
         std::shared_ptr<const Model> adapted_model() const override {
             if constexpr (adapts) return held.adapted_model();
             return nullptr;
+        }
+        Problem sample_mismatch() const override {
+            if constexpr (requires { held.sample_mismatch(); }) return held.sample_mismatch();
+            return std::nullopt;
         }
 
         Estimator held;

@@ -2,19 +2,27 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
+#include <span>
 #include <utility>
 
 #include "blanch/combiner/detail/combiner.hpp"
 #include "blanch/combiner/detail/format_1/combiner.hpp"
 #include "blanch/core/detail/cloned.hpp"
 #include "blanch/models/combiner_choice.hpp"
+#include "blanch/noise/detail/print_estimator.hpp"
+#include "blanch/noise/detail/sample_level_check.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
+#include "blanch/noise/noise_sample.hpp"
 
 namespace blanch {
 
 /// The default method of both pipelines, which differ in their separator: an NMF splits each
 /// band's power into speech and noise, and the learned combiner makes the estimate. Above 24 kHz,
 /// where the combiner ends, the MMSE tracker serves.
+///
+/// When the model knows the noise, `NoisePrintFit` guides the combiner for speech. For any signal,
+/// a sample's print takes the combiner's place.
 template <Sample T, BandSeparator Separator>
 class CombinedEstimator {
 public:
@@ -28,19 +36,17 @@ public:
           tracker_(Framing::for_rate(sample_rate_hz)),
           separator_(std::move(separator)),
           combiner_(make_combiner(weights_->network, bins_)) {
-        reset();
+        start_from_model();
     }
 
     void update(const Spectrum<T>& periodogram) noexcept {
         if (!guard_.admit(periodogram)) return hear_silence();
-        const BandFrame& frame = combiner_->observe(in_float(guard_.floored()));
-        const detail::Combined combined =
-            combiner_->combine(separator_.separate(frame), weights_->values);
-        std::ranges::copy(combined.steady, steady_.data());
-        std::ranges::copy(combined.quick, quick_.data());
-        std::ranges::copy(combined.presence, presence_.data());
-        std::ranges::copy(combined.gain, gain_.data());
-        activity_ = combined.activity;
+        level_check_.add(guard_.mean());
+        const float* power = in_float(guard_.floored());
+        if (alone_) return keep(alone_->update(power));
+        const float* guide = guide_ ? guide_->update(power).data() : nullptr;
+        const BandFrame& frame = combiner_->observe(power);
+        keep(combiner_->combine(separator_.separate(frame), weights_->values, guide));
         if (combiner_->bins() < bins_) estimate_above(combiner_->bins());
     }
 
@@ -54,10 +60,43 @@ public:
     [[nodiscard]] const Separator& separator() const noexcept { return separator_; }
     [[nodiscard]] Signal signal() const noexcept { return signal_; }
 
+    /// Starts a new stream that knows this noise; `reset` keeps it. False, with nothing learnt, for
+    /// a `noise_sample_problem` or a combiner of format 1. This call allocates.
+    bool adapt_to(std::span<const T> sample) {
+        const double rate_hz = framing().sample_rate_hz;
+        const bool learns = model_->takes_noise_print() && !noise_sample_problem(sample, rate_hz);
+        if (learns) {
+            const bool has_own_weights = weights_ == &model_->combiner;
+            model_ = with_noise_print(model_, learn_noise_print(sample, rate_hz));
+            if (has_own_weights) weights_ = &model_->combiner;
+        }
+        start_from_model();
+        return learns;
+    }
+
+    [[nodiscard]] bool is_adapted() const noexcept { return model_->has_noise_sample(); }
+    [[nodiscard]] bool needs_pause_ahead() const noexcept { return false; }
+
+    [[nodiscard]] std::shared_ptr<const Model> adapted_model() const {
+        const auto model = std::make_shared<Model>(*model_);
+        model->signal = signal_;
+        return model;
+    }
+
+    /// Says so if the stream so far shows that the sample is not its noise.
+    [[nodiscard]] Problem sample_mismatch() const {
+        if (alone_) return level_check_.problem(alone_->mean_psd().mean());
+        if (guide_ && is_adapted()) return level_check_.problem(guide_->mean_psd().mean());
+        return std::nullopt;
+    }
+
     void reset() noexcept {
         tracker_.reset();
         separator_.reset();
         combiner_->reset();
+        if (guide_) guide_->reset();
+        if (alone_) alone_->reset();
+        level_check_ = {};
         steady_.setZero();
         quick_.setZero();
         hear_silence();
@@ -77,6 +116,21 @@ private:
     static std::unique_ptr<detail::AnyCombiner> make_combiner(Network network, Index bins) {
         if (network == Network::format_1) return std::make_unique<detail::format_1::Combiner>(bins);
         return std::make_unique<detail::subbands::Combiner>(detail::shape_of(network), bins);
+    }
+
+    void start_from_model() {
+        const std::optional<NoisePrint>& print = model_->noise_print;
+        if (print && signal_ == Signal::speech) guide_.emplace(*print, framing());
+        if (print && signal_ == Signal::anything && is_adapted()) alone_.emplace(*print, framing());
+        reset();
+    }
+
+    void keep(const detail::Combined& combined) noexcept {
+        std::ranges::copy(combined.steady, steady_.data());
+        std::ranges::copy(combined.quick, quick_.data());
+        std::ranges::copy(combined.presence, presence_.data());
+        std::ranges::copy(combined.gain, gain_.data());
+        activity_ = combined.activity;
     }
 
     const float* in_float(const Spectrum<T>& power) noexcept {
@@ -119,6 +173,9 @@ private:
     PeriodogramGuard<T> guard_{bins_};
     Separator separator_;
     detail::Cloned<detail::AnyCombiner> combiner_;
+    std::optional<NoisePrintFit> guide_;
+    std::optional<detail::PrintEstimator> alone_;
+    detail::SampleLevelCheck level_check_;
     Spectrum<float> narrowed_ = Spectrum<float>::Zero(std::same_as<T, float> ? 0 : bins_);
     Spectrum<T> steady_{bins_};
     Spectrum<T> quick_{bins_};

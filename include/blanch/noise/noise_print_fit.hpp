@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
-#include <vector>
+#include <optional>
 
 #include "blanch/core/detail/columns.hpp"
 #include "blanch/models/noise_print.hpp"
 #include "blanch/nmf/frame_nmf.hpp"
+#include "blanch/noise/detail/quiet_level.hpp"
 #include "blanch/simd/bin_array.hpp"
 #include "blanch/spectral/detail/periodogram_floor.hpp"
 #include "blanch/spectral/regrid.hpp"
@@ -15,42 +15,36 @@
 namespace blanch {
 
 /// Finds a learnt noise in each frame, whatever else the frame holds. It fits the print's atoms
-/// robustly, each held near its usual strength as firmly as it was steady in the sample, beside
+/// robustly, each held near its expected strength as firmly as it was steady in the sample, beside
 /// signal atoms that remember what lately stood clear of the noise. Only the constructor allocates.
 class NoisePrintFit {
 public:
     NoisePrintFit(const NoisePrint& print, const Framing& framing)
-        : NoisePrintFit(print, mapped(print, framing)) {}
+        : NoisePrintFit(print, framing, mapped(print, framing)) {}
 
     /// The noise PSD of the frame with this periodogram, which must be finite.
     const Spectrum<float>& update(const float* periodogram) noexcept {
-        detail::for_each_pack<float>(
-            bins_, [periodogram, scale = per_mean_.data(), out = relative_.data()]<class P>(Index k)
-                       BLANCH_KERNEL {
-                           const P ratio = P::load(periodogram + k) * P::load(scale + k);
-                           smaller(larger(ratio, least_ratio), 1 / least_ratio).store(out + k);
-                       });
-        const float level = std::exp(log_level_);
-        expected_.noalias() = succession_ * last_;
-        strengths_.head(noise_atoms_) = level * expected_;
-        strengths_.tail(signal_atoms).setConstant(older_strength);
-        strengths_[newest_atom()] = newest_strength;
-        nmf_.solve_robust(detail::as_span(relative_), detail::as_span(strengths_),
-                          detail::as_span(shapes_), updates);
-        nmf_.reconstruct(detail::as_span(strengths_), 0, noise_atoms_, detail::as_span(noise_));
-        last_.head(noise_atoms_) = strengths_.head(noise_atoms_) / level;
+        make_relative(periodogram);
+        fit();
         follow_level();
         remember_signal();
+        restore_scale();
         return noise_;
     }
 
-    [[nodiscard]] const Spectrum<float>& noise_psd() const noexcept { return noise_; }
+    /// The sample's.
+    [[nodiscard]] const Spectrum<float>& mean_psd() const noexcept { return mean_; }
+    /// The noise's power of late, as a multiple of the sample's.
+    [[nodiscard]] float level() const noexcept { return std::exp(log_level_); }
 
     void reset() noexcept {
         log_level_ = 0;
         frame_ = 0;
-        noise_ = mean_;
+        if (quiet_) quiet_->reset();
         last_.setOnes();
+        band_power_.setOnes();
+        band_noise_.setOnes();
+        excess_average_.setZero();
         signal_.setConstant(least_ratio);
         for (Index atom = noise_atoms_; atom < nmf_.atoms(); ++atom) {
             nmf_.set_atom(atom, detail::as_span(signal_));
@@ -58,52 +52,70 @@ public:
     }
 
 private:
-    static constexpr Index signal_atoms = 8;
-    static constexpr Index hold = 6;
     static constexpr int updates = 6;
-    static constexpr float loose = 0.005F;
-    static constexpr float signal_shape = 0.04F;
-    static constexpr float firm = 4.5F;
-    static constexpr float steady_firm = 8;
-    static constexpr float older_strength = 0.5F;
-    static constexpr float newest_strength = 2.5F;
-    static constexpr float margin = 5;
-    static constexpr float memory = 0.95F;
-    static constexpr float step = 0.6F;
-    static constexpr float leak = 0.03F;
-    static constexpr float lowest = 1.4F;
-    static constexpr float highest = 3;
-    static constexpr float trust = 0.35F;
     /// The share of Gaussian noise that the robust fit finds, beside the signal atoms.
-    static constexpr float bias = 0.6F;
+    static constexpr float bias = 0.7F;
     static constexpr float least_ratio = 1e-6F;
 
-    NoisePrintFit(const NoisePrint& print, const Matrix<float>& spectra)
+    // A noise atom's prior has its steadiness times a firmness for its shape.
+    static constexpr float steady_firmness = 14.0F;
+    static constexpr float restless_firmness = 7.0F;
+    static constexpr float trust_in_succession = 0.3F;
+
+    static constexpr Index signal_atoms = 8;
+    static constexpr Index frames_per_signal_atom = 6;
+    static constexpr float signal_shape = 0.12F;
+    static constexpr float older_strength = 0.7F;
+    static constexpr float newest_strength = 7.0F;
+    // In multiples of the noise: power above the margin is averaged, less what noise alone leaves.
+    static constexpr float margin = 5.0F;
+    static constexpr float memory = 0.92F;
+    static constexpr float chance_excess = 0.35F;
+
+    static constexpr float steady_step = 0.7F;
+    static constexpr float restless_step = 0.5F;
+    static constexpr float level_leak = 0.025F;
+    static constexpr float widest_log_level = 3;
+
+    static constexpr Index band_bins = 16;
+    static constexpr float band_rate = 0.2F;
+    static constexpr float headroom = 2.5F;
+
+    NoisePrintFit(const NoisePrint& print, const Framing& framing, const Matrix<float>& spectra)
         : bins_(spectra.rows()),
           noise_atoms_(spectra.cols()),
           mean_(spectra.rowwise().sum()),
-          per_mean_(1 / (bias * mean_)),
-          nmf_(dictionary(spectra, mean_)) {
+          nmf_(dictionary(spectra, mean_)),
+          quiet_level_(static_cast<float>(print.quiet_level.value_or(0))) {
         const auto unrest = static_cast<float>(print.unrest);
-        succession_ = trust * unrest * print.succession;
-        succession_.col(noise_atoms_).array() += 1 - trust * unrest;
-        const float firmness = std::lerp(steady_firm, firm, unrest);
+        step_ = std::lerp(steady_step, restless_step, unrest);
+        succession_ = trust_in_succession * unrest * print.succession;
+        succession_.col(noise_atoms_).array() += 1 - trust_in_succession * unrest;
+        const float firmness = std::lerp(steady_firmness, restless_firmness, unrest);
         std::ranges::transform(print.steadiness, shapes_.data(),
-                               [=](float steadiness) { return loose + firmness * steadiness; });
+                               [=](float steadiness) { return 0.005F + firmness * steadiness; });
+        if (print.quiet_level) {
+            quiet_.emplace(mean_.head(bins_in_band(framing, print.spectra.sample_rate_hz)));
+        }
         reset();
     }
 
-    // Beyond the print's band, its highest bin stands in.
+    // Beyond its band, a print goes on as it was below the recording's own low-pass.
     static Matrix<float> mapped(const NoisePrint& print, const Framing& framing) {
         detail::Checks().also(framing.problem()).also(print.problem()).enforce();
         const Basis& basis = print.spectra;
+        const Index known = bins_in_band(framing, basis.sample_rate_hz);
+        const Index edge = known < framing.bins() ? known - known / 10 : known;
         Matrix<float> spectra(framing.bins(), basis.atoms.cols());
         for (Index atom = 0; atom < spectra.cols(); ++atom) {
             regrid<float, float>(detail::column_span(basis.atoms, atom),
                                  framing.bin_width_hz() / basis.bin_width_hz(),
                                  detail::column_span(spectra, atom));
+            auto values = spectra.col(atom);
+            values.tail(values.size() - edge)
+                .setConstant(values.head(edge).tail(1 + edge / 10).mean());
         }
-        return spectra.cwiseMax(detail::PeriodogramFloor<float>::least_power);
+        return spectra.cwiseMax(detail::PeriodogramFloor<float>::least_power).cwiseMin(1e22F);
     }
 
     static Matrix<float> dictionary(const Matrix<float>& spectra, const Spectrum<float>& mean) {
@@ -112,47 +124,104 @@ private:
         return atoms;
     }
 
-    [[nodiscard]] Index newest_atom() const noexcept { return noise_atoms_ + frame_ / hold; }
+    [[nodiscard]] Index newest_atom() const noexcept {
+        return noise_atoms_ + frame_ / frames_per_signal_atom;
+    }
+
+    // The last band takes the bins that are left over.
+    [[nodiscard]] auto band_of(Spectrum<float>& values, Index band) const noexcept {
+        const Index first = band * band_bins;
+        return values.segment(first, band + 1 < scales_.size() ? band_bins : bins_ - first);
+    }
+
+    // Divides by the mean PSD, lowered in bands that lack so much power: there the stream is
+    // band-limited, and the misfit would drag the noise down in all the others.
+    void make_relative(const float* periodogram) noexcept {
+        const float base =
+            quiet_
+                ? std::exp2(std::clamp(quiet_->update(periodogram) - quiet_level_, -100.0F, 100.0F))
+                : 1;
+        detail::for_each_pack<float>(
+            bins_, [periodogram, base, mean = mean_.data(),
+                    out = relative_.data()]<class P>(Index k) BLANCH_KERNEL {
+                const P ratio = P::load(periodogram + k) / larger(base * P::load(mean + k), 1e-37F);
+                smaller(larger(ratio, least_ratio), 1 / least_ratio).store(out + k);
+            });
+        for (Index band = 0; band < scales_.size(); ++band) {
+            auto values = band_of(relative_, band);
+            band_power_[band] += band_rate * (values.mean() - band_power_[band]);
+            const float scale = (std::min)(headroom * band_power_[band] / band_noise_[band], 1.0F);
+            values *= 1 / (bias * scale);
+            scales_[band] = base * scale;
+        }
+    }
+
+    void fit() noexcept {
+        const float usual = level();
+        expected_.noalias() = succession_ * last_;
+        strengths_.head(noise_atoms_) = usual * expected_;
+        strengths_.tail(signal_atoms).setConstant(older_strength);
+        strengths_[newest_atom()] = newest_strength;
+        nmf_.solve_robust(detail::as_span(relative_), detail::as_span(strengths_),
+                          detail::as_span(shapes_), updates);
+        nmf_.reconstruct(detail::as_span(strengths_), 0, noise_atoms_, detail::as_span(noise_));
+        last_.head(noise_atoms_) = (strengths_.head(noise_atoms_) / usual).cwiseMin(1e4F);
+    }
 
     // The level follows the pull on the noise's priors, and leaks back to the sample's.
     void follow_level() noexcept {
         const auto surprise = last_.head(noise_atoms_).array() / expected_.array() - 1;
         const float pull =
             (shapes_.head(noise_atoms_).array() * surprise).sum() / static_cast<float>(bins_);
-        log_level_ = std::clamp((1 - leak) * log_level_ + step * pull, -lowest, highest);
+        log_level_ = std::clamp((1 - level_leak) * log_level_ + step_ * pull, -widest_log_level,
+                                widest_log_level);
     }
 
-    // Also takes the noise back to the periodogram's scale.
     void remember_signal() noexcept {
         float* excess = excess_.data();
+        const float* noise = noise_.data();
+        detail::for_each_pack<float>(bins_, [=, power = relative_.data()]<class P>(
+                                                Index k) BLANCH_KERNEL {
+            larger(P::load(power + k) - margin * P::load(noise + k), least_ratio).store(excess + k);
+        });
         detail::for_each_pack<float>(
-            bins_, [excess, power = relative_.data(), noise = noise_.data(),
-                    mean = mean_.data()]<class P>(Index k) BLANCH_KERNEL {
-                const P fitted = P::load(noise + k);
-                larger(P::load(power + k) - margin * fitted, least_ratio).store(excess + k);
-                (fitted * P::load(mean + k)).store(noise + k);
+            bins_, [=, average = excess_average_.data(),
+                    signal = signal_.data()]<class P>(Index k) BLANCH_KERNEL {
+                const P value = detail::blend(P(memory), P::load(average + k),
+                                              detail::load_smoothed<P>(excess + k));
+                value.store(average + k);
+                larger(value - chance_excess * P::load(noise + k), least_ratio).store(signal + k);
             });
-        detail::for_each_pack<float>(
-            bins_, [excess, signal = signal_.data()]<class P>(Index k) BLANCH_KERNEL {
-                detail::blend(P(memory), P::load(signal + k), detail::load_smoothed<P>(excess + k))
-                    .store(signal + k);
-            });
-        frame_ = (frame_ + 1) % (signal_atoms * hold);
+        frame_ = (frame_ + 1) % (signal_atoms * frames_per_signal_atom);
         nmf_.set_atom(newest_atom(), detail::as_span(signal_));
+    }
+
+    void restore_scale() noexcept {
+        for (Index band = 0; band < scales_.size(); ++band) {
+            auto values = band_of(noise_, band);
+            band_noise_[band] += band_rate * (values.mean() + least_ratio - band_noise_[band]);
+            values *= scales_[band] * band_of(mean_, band);
+        }
     }
 
     Index bins_;
     Index noise_atoms_;
     Spectrum<float> mean_;
-    Spectrum<float> per_mean_;
     FrameNmf<float, Divergence::itakura_saito> nmf_;
+    float quiet_level_;
+    std::optional<detail::QuietLevel> quiet_;  // Only for a print whose level is free
+    float step_ = 0;
     Matrix<float> succession_;
     Vector<float> shapes_ = Vector<float>::Constant(nmf_.atoms(), signal_shape);
     Vector<float> strengths_{nmf_.atoms()};
     Vector<float> last_{noise_atoms_ + 1};
     Vector<float> expected_{noise_atoms_};
+    Spectrum<float> scales_{(std::max<Index>)(bins_ / band_bins, 1)};
+    Spectrum<float> band_power_{scales_.size()};
+    Spectrum<float> band_noise_{scales_.size()};
     Spectrum<float> relative_{bins_};
     Spectrum<float> noise_{bins_};
+    Spectrum<float> excess_average_{bins_};
     Spectrum<float> signal_{bins_};
     detail::BinArray<float> excess_{bins_};
     float log_level_ = 0;

@@ -13,8 +13,10 @@ namespace detail::print_learning {
 inline constexpr Index max_atoms = 24;
 inline constexpr Index frames_per_atom = 6;
 inline constexpr int iterations = 30;
-inline constexpr float steady_spread = 0.15F;
-inline constexpr float half_unrest = 0.1F;
+/// How far chance takes the excess variance, times the root of the number of frames.
+inline constexpr float steady_spread = 0.1F;
+/// The excess variance at which the unrest is a half.
+inline constexpr float half_unrest = 0.04F;
 
 /// Each value's mean with its neighbours, `reach` to either side.
 inline Spectrum<float> smoothed(const Spectrum<float>& values, Index reach) {
@@ -30,10 +32,10 @@ inline Spectrum<float> smoothed(const Spectrum<float>& values, Index reach) {
 /// The mean PSD, smoothed over frequency but for the peaks and dips that chance cannot explain in
 /// so many frames.
 inline Spectrum<float> mean_psd(const Matrix<float>& periodograms) {
-    constexpr float chance_deviance = 8;
+    constexpr float chance_deviance = 4;
     const auto frames = static_cast<float>(periodograms.cols());
     Spectrum<float> mean = periodograms.rowwise().mean();
-    mean += 1e-12F * mean.mean() + PeriodogramFloor<float>::least_power;
+    mean += 1e-15F * mean.mean() + PeriodogramFloor<float>::least_power;
     const Spectrum<float> smooth = smoothed(mean, 2 + 12 / periodograms.cols());
     const Spectrum<float> ratio = mean / smooth;
     const Spectrum<float> deviance = 2 * frames * (ratio - 1 - ratio.log());
@@ -42,9 +44,10 @@ inline Spectrum<float> mean_psd(const Matrix<float>& periodograms) {
 
 /// For each bin, from 0 to 1: how much more the power around it varies than a stationary noise's.
 inline Spectrum<float> unrest_of(const Matrix<float>& relative) {
-    // Bins two apart, and frames two apart, are all but independent in stationary noise.
+    // Bins three apart, and frames two apart, are all but independent in stationary noise.
     const Index bins = relative.rows();
     const Index frames = relative.cols();
+    if (frames < 2 * frames_per_atom) return Spectrum<float>::Zero(bins);
     const Matrix<float> centred = relative.colwise() - relative.rowwise().mean();
     Spectrum<float> along_time = Spectrum<float>::Zero(bins);
     Spectrum<float> along_frequency = Spectrum<float>::Zero(bins);

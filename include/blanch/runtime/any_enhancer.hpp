@@ -40,6 +40,10 @@ public:
         detail::visit_either(held_, [](auto& held) { held.reset(); });
     }
 
+    void adapt_to(Input sample) {
+        std::visit([=](auto& held) { held.adapt_to(sample); }, held_);
+    }
+
     void set_max_attenuation_db(double attenuation_db) noexcept {
         detail::visit_either(held_,
                              [=](auto& held) { held.set_max_attenuation_db(attenuation_db); });

@@ -26,7 +26,7 @@ struct MethodTraits {
 
 /// In the order of `Method`.
 inline constexpr std::array all_methods{
-    MethodTraits{.method = Method::parnmf, .name = "parnmf", .uses_model = true},
+    MethodTraits{.method = Method::parnmf, .name = "parnmf", .uses_model = true, .adapts = true},
     MethodTraits{
         .method = Method::adaptive_nmf, .name = "adaptive-nmf", .uses_model = true, .adapts = true},
     MethodTraits{.method = Method::fixed_nmf, .name = "fixed-nmf", .uses_model = true},

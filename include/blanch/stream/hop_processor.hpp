@@ -9,6 +9,7 @@
 
 #include "blanch/core/aligned_run.hpp"
 #include "blanch/noise/noise_estimator.hpp"
+#include "blanch/noise/noise_sample.hpp"
 #include "blanch/spectral/detail/linked_stft.hpp"
 #include "blanch/stream/detail/hop_ring.hpp"
 
@@ -77,6 +78,15 @@ public:
         stage_.reset();
         ended_ = false;
         start();
+    }
+
+    /// Starts a new stream that knows the noise in this sample; `reset` keeps it. Fails, naming the
+    /// cause, if nothing can be learnt. This call allocates.
+    void adapt_to(Input sample) requires AdaptingNoiseEstimator<Estimator> {
+        detail::Checks().also(noise_sample_problem(sample, framing().sample_rate_hz)).enforce();
+        reset();
+        if (!estimator_.adapt_to(sample))
+            fail("this method, preset or model takes no noise sample");
     }
 
     /// In samples.

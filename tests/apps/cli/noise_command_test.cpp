@@ -115,7 +115,7 @@ TEST_F(Command, NoiseRefusesAPauseThatItCannotUse) {
     refuses(noise + "--pause 0.5:1.5", "past the end");
     refuses("cat in.wav | blanch noise - out.csv --pause 0.5:1.5", "past the end");
     refuses("cat in.wav | blanch noise - out.csv --pause 60:61", "in a pipe; use a file");
-    refuses(noise + "--pause 0:1 --method mmse", "need --method adaptive-nmf");
+    refuses(noise + "--pause 0:1 --method mmse", "need --method parnmf or adaptive-nmf");
     refuses(noise + "--save-model in.wav", "same file as the input");
     refuses(noise + "--save-model other.wav", "must end in .json");
 

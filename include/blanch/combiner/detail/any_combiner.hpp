@@ -30,7 +30,10 @@ public:
     [[nodiscard]] virtual int bins() const noexcept = 0;
     /// Every bin must be positive.
     virtual const BandFrame& observe(const float* periodogram) noexcept = 0;
-    virtual Combined combine(const BandSplit& split, std::span<const float> weights) noexcept = 0;
+    /// `guide`, unless null, is another estimate of this frame's noise, with a value for each bin.
+    /// Format 1 ignores it.
+    virtual Combined combine(const BandSplit& split, std::span<const float> weights,
+                             const float* guide) noexcept = 0;
     virtual void reset() noexcept = 0;
 };
 

@@ -12,7 +12,7 @@
 namespace blanch::detail {
 
 /// Adaptive NMF that answers each frame at once, as an `AdaptingNoiseEstimator`. Its basis adapts
-/// all the time, so a pause only gives it a head start.
+/// all the time. With a combiner of format 1, a pause only gives that a head start.
 template <Sample T>
 class OnlineNmfEstimator : public CombinedEstimator<T, AdaptiveSeparator> {
 public:
@@ -24,6 +24,8 @@ public:
 
     bool adapt_to(std::span<const T> pause) {
         this->reset();
+        if (!config_.adapt) return false;
+        if (or_builtin(config_.model)->takes_noise_print()) return Base::adapt_to(pause);
         Stft<T>(this->framing()).process(pause, [this](const FrameAnalyzer<T>& frame) {
             this->update(frame.periodogram());
         });
@@ -34,15 +36,13 @@ public:
     }
 
     [[nodiscard]] bool is_adapted() const noexcept {
-        return adapted_ahead_ || this->separator().is_adapted();
+        return adapted_ahead_ || Base::is_adapted() || this->separator().is_adapted();
     }
 
     [[nodiscard]] bool needs_pause_ahead() const noexcept { return config_.adapt && config_.pause; }
 
     [[nodiscard]] std::shared_ptr<const Model> adapted_model() const {
-        const auto model = with_noise_basis(config_.model, this->separator().adapted_basis());
-        model->signal = this->signal();
-        return model;
+        return with_noise_basis(Base::adapted_model(), this->separator().adapted_basis());
     }
 
 private:

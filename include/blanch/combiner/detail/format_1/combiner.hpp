@@ -37,7 +37,8 @@ public:
         return frame_;
     }
 
-    Combined combine(const BandSplit& split, std::span<const float> weights) noexcept override {
+    Combined combine(const BandSplit& split, std::span<const float> weights,
+                     const float* /*guide*/) noexcept override {
         features_.update(frame_, unevenness_, split, table_.row(shape_.features));
         network::forward(shape_, weights.data(), table_, features_.mean_weights().data());
         estimate();

@@ -1,0 +1,66 @@
+#include "apps/cli/fixture.hpp"
+#include "support/signals.hpp"
+
+namespace blanch::test {
+namespace {
+
+class NoiseSampleOption : public Command {
+protected:
+    void SetUp() override {
+        Command::SetUp();
+        write_audio("hiss.wav", {{white_noise<float>(16000, 7, 0.01)}});
+    }
+};
+
+TEST_F(NoiseSampleOption, EveryVerbTakesASampleOrAPauseAndSavesIt) {
+    for (const std::string verb : {"whiten", "noise", "detect", "enhance"}) {
+        const std::string line = "blanch " + verb + " in.wav - ";
+        const std::string taught = succeeds(line + "--noise-sample hiss.wav --save-model m.json");
+        EXPECT_TRUE(taught != succeeds(line)) << verb;
+        EXPECT_TRUE(succeeds(line + "--pause 0:0.05") != succeeds(line)) << verb;
+        if (verb == "whiten" || verb == "enhance") {
+            EXPECT_TRUE(taught == succeeds(line + "--model m.json")) << verb;
+        }
+    }
+}
+
+TEST_F(NoiseSampleOption, TheSampleMayHaveAnotherRateAndChannels) {
+    ffmpeg("-i hiss.wav -ar 44100 -ac 2 wide.wav");
+    ffmpeg("-i hiss.wav -ar 8000 narrow.wav");
+    for (const std::string sample : {"wide.wav", "narrow.wav"}) {
+        succeeds("blanch enhance in.wav out.wav --noise-sample " + sample);
+        succeeds("blanch noise in.wav out.npy --preset paper --noise-sample " + sample);
+    }
+}
+
+TEST_F(NoiseSampleOption, EnhanceSaysWhenTheSampleChangesWhatItKeeps) {
+    const std::string line = "blanch enhance in.wav out.wav --noise-sample hiss.wav";
+    EXPECT_THAT(run(line).notes, HasSubstr("--signal speech"));
+    EXPECT_EQ(run(line + " --signal anything").notes, "");
+    EXPECT_EQ(run(line + " --signal speech").notes, "");
+}
+
+TEST_F(NoiseSampleOption, PlainEnhanceSaysWhenItFindsNoVoice) {
+    write_audio("in.wav", {{white_noise<float>(48000, 1, 0.1)}});
+    warns("blanch enhance in.wav out.wav", "--noise-sample");
+    succeeds("blanch enhance in.wav out.wav --signal speech");
+}
+
+TEST_F(NoiseSampleOption, AUselessSampleIsRefused) {
+    write_audio("silent.wav", {{std::vector<float>(8000)}});
+    write_audio("short.wav", {{white_noise<float>(600, 1, 0.01)}});
+    write_audio("loud.wav", {{white_noise<float>(8000, 1, 30)}});
+    const std::string line = "blanch enhance in.wav out.wav --noise-sample ";
+    refuses(line + "silent.wav", "silent.wav: the noise sample is silent");
+    refuses(line + "short.wav", "too short");
+    refuses(line + "loud.wav --save-model m.json", "louder than the whole input");
+    refuses("blanch enhance in.wav hiss.wav --noise-sample hiss.wav", "same file");
+    rejects(line + "hiss.wav --pause 0:1", "excludes");
+    rejects(line + "hiss.wav --method mmse", "need --method");
+    rejects(line + "hiss.wav --preset fast", "--preset fast");
+    rejects("blanch whiten in.wav out.wav --noise-sample hiss.wav --preset paper", "adaptive-nmf");
+    rejects("blanch whiten in.wav out.wav --save-model m.json", "--save-model needs");
+}
+
+}  // namespace
+}  // namespace blanch::test
