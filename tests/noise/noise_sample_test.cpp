@@ -100,7 +100,7 @@ TEST(NoiseSample, APrintServesAnotherRate) {
 }
 
 TEST(NoiseSample, ATrainedPrintFindsItsNoiseAtAnyLevel) {
-    const std::vector recordings{white_noise<float>(3 * second, 1, 0.01)};
+    const std::vector<Samples> recordings{white_noise<float>(3 * second, 1, 0.01)};
     const NoisePrint print = train_noise_print(recordings, rate_hz).value_or(NoisePrint());
     for (const double gain : {1e-4, 30.0}) {
         EXPECT_NEAR(fitted_db(print, white_noise<float>(2 * second, 2, gain)),
