@@ -113,7 +113,7 @@ TEST(TrainingLoss, AgreesWithFiniteDifferencesForEachOutputOverSeveralFrames) {
                 noise[bin] = rule.steady.value;
             }
         }
-        Loss scorer({1, 0.1F, 0.2F, 0.5F, 0.2F, 0.1F, 0.3F, 0.3F}, run, bins, 0.01F);
+        Loss scorer({1, 0.1F, 0.2F, 0.5F, 0.2F, 0.1F, 0.3F, 0.3F, 2, 2}, run, bins, 0.01F);
         for (int frame = frames - 1; frame >= 0; --frame) {
             scorer.step(frame, &gradient[to_size(frame * frame_size)]);
         }

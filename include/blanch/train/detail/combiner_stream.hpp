@@ -30,11 +30,13 @@ struct Lesson {
                 .error_db = is_speech ? 0.007F : 0.001F,
                 .noise_db = is_speech ? 0.016F : 0.025F,
                 // Noise that is missed becomes a detector's false alarm.
-                .too_low = is_speech ? 0.1F : 1.8F,
-                .too_high = is_speech ? 0.1F : 0.3F,
+                .too_low = is_speech ? 0.1F : 0.4F,
+                .too_high = is_speech ? 0.1F : 0.15F,
                 .quick = 0.004F,
                 .presence = 0.03F,
                 .activity = 0.025F,
+                .whitened_noise = is_speech ? 0 : 0.14F,
+                .whitened_signal = is_speech ? 0 : 0.09F,
                 .hindsight = 0.7F};
     }
 };
