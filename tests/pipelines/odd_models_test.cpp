@@ -53,4 +53,25 @@ TEST(OddModels, GiveAFiniteEstimateInEachPresetAtAnyRate) {
     }
 }
 
+TEST(OddModels, ANetworkThatTakesAllForSignalCannotLockTheEstimateForEver) {
+    namespace output = detail::subbands::output;
+    Model model = *builtin_model();
+    model.combiner = {
+        std::vector<float>(detail::to_size(detail::shape_of(Network::fast).weight_count)),
+        Network::fast};
+    const std::span biases = std::span(model.combiner.values).last(output::rows);
+    std::ranges::fill(biases.subspan(output::distrust, detail::subbands::per_band), 7.0F);
+    std::ranges::fill(biases.subspan(output::own_prior), -7.0F);
+    std::ranges::fill(biases.subspan(output::floor_prior), -7.5F);
+
+    const auto found = estimate_noise<float>(
+        white_noise<float>(160'000, 1, 1),
+        {.sample_rate_hz = 8000, .model = std::make_shared<const Model>(model)});
+    const auto error_db = [&](Index frame) {
+        return 10 * std::log10(4000 * found.psd.col(frame).mean());
+    };
+    EXPECT_LT(error_db(1000), -20);
+    EXPECT_GT(error_db(1100), -15);
+}
+
 }  // namespace blanch::test

@@ -46,7 +46,7 @@ TEST_P(EachSubcommand, RefusesAudioThatCannotBeDecodedFromHalfwayOn) {
 TEST_P(EachSubcommand, RefusesBadOptions) {
     refuses(line("in.wav") + " --method best", "--method");
     refuses(line("in.wav") + " --method oracle", "--method");
-    refuses(line("in.wav") + " --preset fast", "--preset");
+    refuses(line("in.wav") + " --preset slow", "--preset");
     refuses(line("in.wav") + " --threads 0", "--threads");
     refuses(line("in.wav") + " --frobnicate", "--frobnicate");
     refuses(line("in.wav") + " --plot picture.jpg", "picture.jpg");
@@ -123,7 +123,7 @@ TEST_F(Command, WholeNumbersAreDecimal) {
 
 TEST_F(Command, ExplainsItself) {
     rejects("blanch", "--help");
-    rejects("blanch whitten a b", "whitten is not a subcommand; choose from whiten, noise, pitch");
+    rejects("blanch whitten a b", "whitten is not a subcommand; choose from whiten, noise, detect");
     EXPECT_THAT(succeeds("blanch --version"), testing::StartsWith("blanch 0."));
     const std::string help = succeeds("blanch --help");
     for (const std::string name :

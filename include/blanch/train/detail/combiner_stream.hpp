@@ -35,8 +35,8 @@ struct Lesson {
                 .quick = 0.004F,
                 .presence = 0.03F,
                 .activity = 0.025F,
-                .whitened_noise = is_speech ? 0 : 0.14F,
-                .whitened_signal = is_speech ? 0 : 0.09F,
+                .whitened_noise = is_speech ? 0 : 0.19F,
+                .whitened_signal = is_speech ? 0 : 0.08F,
                 .hindsight = 0.7F};
     }
 };
