@@ -95,9 +95,9 @@ private:
         }
         // A Wiener-like gain is the signal's expected share of a bin's power.
         const NoiseEstimate<Scalar> own = stream_.estimate();
-        const double signal = own.gain != nullptr
-                                  ? (*own.gain * power).sum()
-                                  : (frame.presence * (power - frame.psd).max(Scalar(0))).sum();
+        const double signal =
+            own.gain != nullptr ? (*own.gain * power).sum()
+                                : (frame.presence * (power - frame.psd).cwiseMax(Scalar(0))).sum();
         const double noise = frame.psd.sum();
         meter_.add(signal, noise);
         const double presence =

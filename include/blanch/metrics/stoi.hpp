@@ -96,7 +96,7 @@ inline double likeness(const Envelope& clean, const Envelope& degraded) noexcept
     const auto unit = [](const Envelope& values) -> Envelope {
         return values.matrix().normalized().array();
     };
-    const Envelope clipped = unit(degraded).min((1 + std::pow(10, 15.0 / 20)) * unit(clean));
+    const Envelope clipped = unit(degraded).cwiseMin((1 + std::pow(10, 15.0 / 20)) * unit(clean));
     return (unit(clean - clean.mean()) * unit(clipped - clipped.mean())).sum();
 }
 

@@ -39,7 +39,8 @@ inline Spectrum<float> mean_psd(const Matrix<float>& periodograms) {
     const Spectrum<float> smooth = smoothed(mean, 2 + 12 / periodograms.cols());
     const Spectrum<float> ratio = mean / smooth;
     const Spectrum<float> deviance = 2 * frames * (ratio - 1 - ratio.log());
-    return smooth * (ratio.log() * (1 - chance_deviance / deviance.max(chance_deviance))).exp();
+    return smooth *
+           (ratio.log() * (1 - chance_deviance / deviance.cwiseMax(chance_deviance))).exp();
 }
 
 /// For each bin, from 0 to 1: how much more the power around it varies than a stationary noise's.
@@ -58,9 +59,9 @@ inline Spectrum<float> unrest_of(const Matrix<float>& relative) {
     }
     const auto count = static_cast<float>(frames);
     const Spectrum<float> excess =
-        (smoothed(along_time, 4).max(smoothed(along_frequency, 4)) / count -
+        (smoothed(along_time, 4).cwiseMax(smoothed(along_frequency, 4)) / count -
          steady_spread / std::sqrt(count))
-            .max(0);
+            .cwiseMax(0);
     return excess / (excess + half_unrest);
 }
 

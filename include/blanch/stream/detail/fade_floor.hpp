@@ -33,7 +33,7 @@ public:
         // Most bins must agree, since a few of rumble can hold all the power.
         is_needed_ = is_needed_ || (power > fade_rise * first_).count() > power.size() / 2;
         follow(power);
-        if (is_needed_) psd = psd.max(minimum_bias * floor_);
+        if (is_needed_) psd = psd.cwiseMax(minimum_bias * floor_);
     }
 
     /// The sound begins with the next frame.
@@ -64,9 +64,9 @@ private:
         if (age_ <= free_frames) {
             floor_ = smoothed_;
         } else if (has_dipped_) {
-            floor_ = smoothed_.min(floor_);
+            floor_ = smoothed_.cwiseMin(floor_);
         } else {
-            floor_ = smoothed_.min(floor_ * std::pow(age / (age - 1), steepest_power_of_time));
+            floor_ = smoothed_.cwiseMin(floor_ * std::pow(age / (age - 1), steepest_power_of_time));
         }
     }
 

@@ -35,7 +35,7 @@ public:
             if (sound_frames_ > bridge_frames_) quiet_frames_ = events_ = 0;
         }
         learn(level, psd);
-        if (quiet_frames_ > 0 && !is_waiting()) psd = psd.max(remembered_);
+        if (quiet_frames_ > 0 && !is_waiting()) psd = psd.cwiseMax(remembered_);
         return was_waiting && !is_quiet;
     }
 
