@@ -115,14 +115,14 @@ TEST(TrainingLoss, AgreesWithFiniteDifferencesForEachOutputOverSeveralFrames) {
         }
         Loss scorer({1, 0.1F, 0.2F, 0.5F, 0.2F, 0.1F, 0.3F, 0.3F, 2, 2}, run, bins, 0.01F);
         for (int frame = frames - 1; frame >= 0; --frame) {
-            scorer.step(frame, &gradient[to_size(frame * frame_size)]);
+            scorer.step(frame, &gradient[to_size(Index{frame} * frame_size)]);
         }
         return scorer.terms().total;
     };
 
     test::on_every_instruction_set([&] {
         loss(outputs);
-        const std::vector<float> exact = gradient;
+        const std::vector<float> exact(gradient.begin(), gradient.end());
         constexpr std::array firsts{output::gain,      output::presence, output::distrust,
                                     output::own_prior, output::revision, output::floor_prior,
                                     output::activity,  output::rows};
