@@ -246,7 +246,7 @@ struct FixedGain {
 
     explicit FixedGain(double value) : gain(Spectrum<double>::Constant(framing().bins(), value)) {}
 
-    static Framing framing() { return Framing::for_rate(8000); }
+    static Framing framing() noexcept { return {8000, 256, 128}; }
     void update(const Spectrum<double>& /*periodogram*/) {}
     void reset() {}
     [[nodiscard]] const Spectrum<double>& noise_psd() const { return gain; }
