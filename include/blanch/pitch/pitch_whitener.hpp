@@ -12,7 +12,7 @@ namespace blanch {
 /// always follows the quick PSD, since the tracker weighs each frame against white noise.
 template <NoiseEstimator Estimator>
 Whitener<Estimator> pitch_whitener(Estimator estimator, WhitenerConfig config = {}) {
-    if (config.preset != Preset::paper && !config.order) config.order = 16;
+    if (config.preset != Preset::paper && !config.order) config.order = 12;
     config.quick = true;
     return Whitener<Estimator>(std::move(estimator), config);
 }

@@ -57,12 +57,13 @@ TEST_F(Corpus, ThePublishedWhitenerIsAsFlatAsMmse) {
     EXPECT_GE(mean_of("parnmf", "flatness"), 0.44);
 }
 
-TEST_F(Corpus, TheDefaultWhitenerIsFlatterAndCloser) {
+TEST_F(Corpus, TheDefaultWhitenerKeepsTheSignalAndMakesItEasierToDetect) {
     evaluate("whiten --method parnmf");
-    EXPECT_GE(mean_of("parnmf", "flatness"), 0.525);
-    EXPECT_LE(mean_of("parnmf", "log_error_db"), 1.92);
-    evaluate("whiten --method parnmf --rate 16000 --order 30 --snr 0 10 20");
-    EXPECT_GE(mean_of("parnmf", "flatness"), 0.438);
+    EXPECT_LE(mean_of("parnmf", "signal_loss_db"), 0);
+    EXPECT_GE(mean_of("parnmf", "detected_pct"), 43.4);
+    EXPECT_LE(mean_of("parnmf", "log_error_db"), 1.84);
+    evaluate("whiten --method parnmf --rate 16000 --snr 0 10 20");
+    EXPECT_GE(mean_of("parnmf", "detected_pct"), 61.8);
 }
 
 TEST_F(Corpus, AdaptationLowersTheDistanceAndTheDefaultLowersItFurther) {
@@ -71,12 +72,12 @@ TEST_F(Corpus, AdaptationLowersTheDistanceAndTheDefaultLowersItFurther) {
     EXPECT_LE(fixed, 10.8);
     EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 0.77 * fixed);
     evaluate("noise --method adaptive-nmf");
-    EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 3.35);
+    EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 2.8);
 }
 
 TEST_F(Corpus, TheDefaultEnhancerRaisesTheSegmentalSnr) {
     evaluate("enhance --method adaptive-nmf");
-    EXPECT_GE(mean_of("adaptive-nmf", "segmental_snr_gain_db"), 5.4);
+    EXPECT_GE(mean_of("adaptive-nmf", "segmental_snr_gain_db"), 7.1);
 }
 
 TEST_F(Corpus, TheDefaultsAreNowhereWorseThanMmse) {

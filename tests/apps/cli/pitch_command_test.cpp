@@ -121,10 +121,11 @@ TEST_F(PitchCommand, TheDefaultIsFarBetterOnTheCorpus) {
     SKIP_WITHOUT_SHARED_FILES();
     evaluate_corpus("--method parnmf");
     EXPECT_LE(mean_of("parnmf", "gross_errors_pct"), 3.65);
-    EXPECT_LE(mean_of("parnmf", "voiced_errors_pct"), 26.8);
-    EXPECT_LE(mean_of("parnmf", "frame_errors_pct"), 18.4);
+    EXPECT_LE(mean_of("parnmf", "voiced_errors_pct"), 22.8);
+    EXPECT_LE(mean_of("parnmf", "frame_errors_pct"), 16.5);
     evaluate_corpus("--method parnmf --snr 60");
-    EXPECT_LE(mean_of("parnmf", "gross_errors_pct"), 1.8);
+    EXPECT_LE(mean_of("parnmf", "gross_errors_pct"), 1.92);
+    EXPECT_LE(mean_of("parnmf", "voiced_errors_pct"), 7.3);
 }
 
 }  // namespace
