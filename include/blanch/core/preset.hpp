@@ -10,7 +10,7 @@ namespace blanch {
 enum class Preset {
     standard,  ///< The best that we know.
     paper,     ///< The method as published.
-    fast,      ///< As `standard`, with a network of a seventh of the work.
+    fast,      ///< As `standard`, with a network of a fifth of the work.
 };
 
 struct PresetName {
