@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "blanch/noise/noise_print_learner.hpp"
 #include "blanch/train/detail/combiner_loss.hpp"
 #include "blanch/train/detail/scene_plan.hpp"
 
@@ -106,13 +107,7 @@ private:
 
     /// Without the peaks of a hum.
     static Spectrum<float> envelope(const Spectrum<float>& power) {
-        const Spectrum<float> levels = (power + 1e-6F).log();
-        Spectrum<float> smooth(power.size());
-        for (Index bin = 0; bin < power.size(); ++bin) {
-            const Index first = (std::max<Index>)(bin - 6, 0);
-            smooth[bin] = levels.segment(first, (std::min)(bin + 7, power.size()) - first).mean();
-        }
-        return smooth.exp();
+        return print_learning::smoothed((power + 1e-6F).log(), 6).exp();
     }
 
     /// Returns the signal's energy.
