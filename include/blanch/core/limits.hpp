@@ -10,6 +10,7 @@ inline constexpr int max_frame_size = 16'384;
 inline constexpr int max_fft_size = 1 << 22;
 inline constexpr int max_order = 256;
 inline constexpr int max_channels = 256;
+inline constexpr int max_microphones = 16;
 inline constexpr int max_atoms = 1'024;
 
 /// Larger samples are treated like NaN: their squares would overflow a float. Audio at the scale

@@ -36,6 +36,9 @@ public:
     /// One-sided, in power per hertz: white noise of variance s² averages 2s²/fs in every bin.
     [[nodiscard]] const Spectrum<T>& periodogram() const noexcept { return periodogram_; }
 
+    /// The periodogram over the DFT's squared magnitude.
+    [[nodiscard]] T density_scale() const noexcept { return density_scale_; }
+
 private:
     void apply_window(const T* frame) noexcept {
         const T* window = window_.data();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -21,11 +22,28 @@ public:
     /// channel 0 last: `on_frame()` is called when it completes a frame.
     template <class OnFrame>
     void process(std::span<const T> in, std::size_t channel, OnFrame&& on_frame) {
-        stfts_[channel].process(in, [&](const FrameAnalyzer<T>& /*frame*/) {
-            if (channel > 0) return;
-            if (channels() > 1) average();
-            on_frame();
-        });
+        stfts_[channel].process(in, finisher(channel, on_frame));
+    }
+
+    /// Takes a span for each channel, all of one length, which may be any.
+    template <class OnFrame>
+    void process(std::span<const std::span<const T>> in, OnFrame&& on_frame) {
+        for (std::size_t done = 0; done < in[0].size();) {
+            const std::size_t count =
+                (std::min)(in[0].size() - done, stfts_[0].samples_until_frame());
+            for (std::size_t channel = channels(); channel-- > 0;) {
+                process(in[channel].subspan(done, count), channel, on_frame);
+            }
+            done += count;
+        }
+    }
+
+    /// Completes the last frame with zeros, if any sample has not been in a frame yet.
+    template <class OnFrame>
+    void flush(OnFrame&& on_frame) {
+        for (std::size_t channel = channels(); channel-- > 0;) {
+            stfts_[channel].flush(finisher(channel, on_frame));
+        }
     }
 
     /// Puts samples, fewer than a frame, before the start of every channel.
@@ -57,6 +75,15 @@ public:
     }
 
 private:
+    template <class OnFrame>
+    auto finisher(std::size_t channel, OnFrame& on_frame) noexcept {
+        return [this, channel, &on_frame](const FrameAnalyzer<T>& /*frame*/) {
+            if (channel > 0) return;
+            if (channels() > 1) average();
+            on_frame();
+        };
+    }
+
     void average() noexcept {
         const T share = 1 / static_cast<T>(channels());
         mean_.setZero();

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <numeric>
+
+#include "blanch/spatial/detail/azimuth_scan.hpp"
+#include "blanch/spatial/detail/snapshot_block.hpp"
+
+namespace blanch::detail {
+
+/// Copes with channels that carry the same samples. Either may be the copy, and without noise a
+/// source that is equally far from both gives the same; so all three readings are scanned, and the
+/// one that has lately explained the sound best is believed.
+template <Sample T>
+class CopyFinder {
+public:
+    CopyFinder() noexcept { reset(); }
+
+    /// Calls `scan(placement, spectrum)` for each reading, and keeps the best one's spectrum.
+    template <class Scan>
+    void scan_best(const SnapshotBlock<T>& block, const Scan& scan,
+                   DirectionFrame::SpatialSpectrum& best) noexcept {
+        constexpr float keep = 0.98F;
+        constexpr float presumption_of_health = 1.05F;
+        compare_channels(block);
+        believed_ = as_wired;
+        scan(readings_[as_wired], best);
+        if (readings_[first_is_real] == readings_[as_wired]) return;
+        credits_[as_wired] = keep * credits_[as_wired] + presumption_of_health * peak_of(best);
+        for (const std::size_t reading : {first_is_real, last_is_real}) {
+            scan(readings_[reading], rival_);
+            credits_[reading] = keep * credits_[reading] + peak_of(rival_);
+            if (credits_[reading] <= credits_[believed_]) continue;
+            believed_ = reading;
+            best = rival_;
+        }
+    }
+
+    [[nodiscard]] const Placement& believed() const noexcept { return readings_[believed_]; }
+
+    void reset() noexcept {
+        for (Placement& reading : readings_)
+            std::iota(reading.begin(), reading.end(), std::uint8_t{0});
+        credits_ = {};
+        believed_ = as_wired;
+    }
+
+private:
+    static constexpr std::size_t as_wired = 0;
+    static constexpr std::size_t first_is_real = 1;
+    static constexpr std::size_t last_is_real = 2;
+
+    static float peak_of(const DirectionFrame::SpatialSpectrum& spectrum) noexcept {
+        return (std::max)(*std::ranges::max_element(spectrum), 0.0F);
+    }
+
+    void compare_channels(const SnapshotBlock<T>& block) noexcept {
+        Placement& first = readings_[first_is_real] = readings_[as_wired];
+        Placement& last = readings_[last_is_real] = readings_[as_wired];
+        for (std::uint8_t j = 1; j < block.channels(); ++j) {
+            for (std::uint8_t i = 0; i < j; ++i) {
+                if (!are_alike(block, i, j)) continue;
+                first[j] = first[i];
+                last[i] = j;
+            }
+        }
+    }
+
+    // Up to a gain. All bins count the same, since close microphones agree in the loud low ones.
+    static bool are_alike(const SnapshotBlock<T>& block, Index i, Index j) noexcept {
+        constexpr T least_coherence = T(0.995);
+        const Index t = block.frames() / 2;
+        T cross = 0;
+        T first = 0;
+        T second = 0;
+        for (Index k = block.first_bin(); k < block.end_bin(); ++k) {
+            const std::complex<T>* snapshot = block.snapshot(t, k);
+            const T weight = 1 / block.cell(t, k).power;
+            cross += weight * times(snapshot[i], std::conj(snapshot[j])).real();
+            first += weight * power_of(snapshot[i]);
+            second += weight * power_of(snapshot[j]);
+        }
+        return cross > 0 && cross * cross > least_coherence * first * second;
+    }
+
+    std::array<Placement, 3> readings_{};
+    std::array<float, 3> credits_{};
+    std::size_t believed_ = as_wired;
+    DirectionFrame::SpatialSpectrum rival_{};
+};
+
+}  // namespace blanch::detail
