@@ -16,7 +16,7 @@ blanch_needs(BLANCH_BUILD_COMMAND "the command"
 add_library(blanch_cli STATIC)
 blanch_program(blanch_cli)
 set_target_properties(blanch_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(folder support plot methods commands evaluate pitch train)
+foreach(folder support jobs plot methods commands evaluate pitch train)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   target_sources(blanch_cli PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
@@ -25,9 +25,11 @@ target_include_directories(blanch_cli PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(blanch_cli PUBLIC fmt::fmt PkgConfig::media
                                  PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
-add_executable(blanch_command main.cpp)
+file(GLOB parser_sources CONFIGURE_DEPENDS arguments/*.cpp)
+add_executable(blanch_command main.cpp ${parser_sources})
 blanch_program(blanch_command)
-set_target_properties(blanch_command PROPERTIES OUTPUT_NAME blanch)
+set_target_properties(blanch_command PROPERTIES OUTPUT_NAME blanch
+                                                UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(blanch_command PRIVATE BLANCH_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(blanch_command PRIVATE blanch_cli CLI11::CLI11)
 # The parser runs once, and optimising it would triple its compile time.

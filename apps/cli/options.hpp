@@ -1,6 +1,6 @@
 #pragma once
 
-// What each subcommand is asked to do. `main.cpp` fills these in and has checked each value
+// What each subcommand is asked to do. `arguments/` fills these in and has checked each value
 // on its own.
 
 #include <optional>
@@ -21,14 +21,18 @@ struct MethodOptions {
     Signal usual_signal = Signal::speech;  ///< The subcommand's default, after the model's.
 };
 
-/// Common to the subcommands that turn one recording into one result.
+/// Common to the subcommands that give a result for each recording.
 struct FileOptions {
-    std::string input{};
-    std::string output{};
+    std::vector<std::string> paths{};  ///< IN and OUT, or with `out_dir` any number of inputs
+    std::optional<std::string> out_dir{};
+    std::string format{};  ///< The extension in `out_dir`; empty for audio that follows its input
+    std::optional<int> bits{};
     std::string plot{};  ///< Empty for none.
 };
 
 struct TimeSpan {
+    static constexpr double rounding_s = 0.001;  ///< By which a typed time may be off
+
     double start_s = 0;
     double end_s = 0;
 };
@@ -46,7 +50,6 @@ struct WhitenOptions {
     FileOptions files{};
     MethodOptions method{.name = "parnmf", .usual_signal = Signal::anything};
     SampleOptions sample{};
-    std::optional<int> bits{};
     std::optional<int> order{};
     std::optional<double> noise_dbfs{};
     bool link = false;
@@ -77,7 +80,6 @@ struct EnhanceOptions {
     FileOptions files{};
     MethodOptions method{.name = "adaptive-nmf"};
     SampleOptions sample{};
-    std::optional<int> bits{};
     std::optional<double> max_attenuation_db{};
     bool conventional = false;
     bool independent = false;

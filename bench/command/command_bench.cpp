@@ -102,7 +102,7 @@ void add_class(const std::string& name, Run run) {
 }
 
 cli::FileOptions files(int seconds, const std::string& extension) {
-    return {recording(seconds), scratch("out-" + std::to_string(seconds) + extension)};
+    return {.paths = {recording(seconds), scratch("out-" + std::to_string(seconds) + extension)}};
 }
 
 const Area command_area([] {

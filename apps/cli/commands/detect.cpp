@@ -12,7 +12,6 @@
 #include "methods/method.hpp"
 #include "support/frame_table.hpp"
 #include "support/messages.hpp"
-#include "support/progress.hpp"
 
 namespace blanch::cli {
 namespace {
@@ -41,45 +40,32 @@ void add_labels(const Detections& found, LabelFile& labels) {
     }
 }
 
-/// Keeps off standard output when a result may be going there.
-void print_snr(const Detectors& detectors, const AudioReader& input, bool output_is_taken) {
+void report_snr(const Detectors& detectors, FileJob& job) {
     for (std::size_t c = 0; c < detectors.size(); ++c) {
         const std::optional<double> snr_db = detectors[c].snr_db();
-        const std::string line =
+        job.report(
             fmt::format("SNR{}: {}", detectors.size() > 1 ? fmt::format(" of channel {}", c) : "",
-                        snr_db ? fmt::format("{:.1f} dB", *snr_db) : "none, since it is silent");
-        if (output_is_taken) {
-            note(input.name(), line);
-        } else {
-            OutputFile("-").write(line + '\n');
-        }
+                        snr_db ? fmt::format("{:.1f} dB", *snr_db) : "none, since it is silent"));
     }
 }
 
-}  // namespace
-
-void run_detect(const DetectOptions& options) {
-    const FileOptions& files = options.files;
-    AudioReader input(files.input);
-    require_distinct({files.input, options.method.model_path, options.sample.path},
-                     {files.output, files.plot, options.sample.save_model});
-    const MethodChoice method = MethodChoice::from(options.method);
-    NoiseLesson lesson(options.sample, method, input);
+void detect_in_file(FileJob& job, const DetectOptions& options, const NoiseTeacher& teacher) {
+    AudioReader& input = job.input;
+    NoiseLesson lesson(options.sample, teacher, input);
     Detectors detectors;
     for (Estimator& estimator : lesson.estimators(Hearing::own_channel))
         detectors.emplace_back(std::move(estimator));
 
     std::optional<LabelFile> labels;
     std::optional<FrameTable> table;
-    if (extension_of(files.output) == ".txt") {
-        labels.emplace(files.output, detectors[0].framing(),
-                       method.signal() == Signal::speech ? "speech" : "event");
+    if (extension_of(job.output) == ".txt") {
+        labels.emplace(job.output, detectors[0].framing(),
+                       teacher.method().signal() == Signal::speech ? "speech" : "event");
     } else {
-        table.emplace(files.output, std::vector<std::string>{"presence", "snr_db"},
-                      input.channels());
+        table.emplace(job.output, std::vector<std::string>{"presence", "snr_db"}, input.channels());
     }
     std::optional<DetectionPlot> plot;
-    if (!files.plot.empty()) plot.emplace(files.plot, input);
+    if (!job.plot.empty()) plot.emplace(job.plot, input);
 
     Detections found(detectors.size());
     const auto keeper = [&](std::size_t channel) {
@@ -92,13 +78,11 @@ void run_detect(const DetectOptions& options) {
         for (auto& frames : found) frames.clear();
     };
 
-    Progress progress("Detecting", input.expected_s());
-    while (input.read() > 0) {
+    while (job.read()) {
         if (plot) plot->add_input(input.channel(0));
         parallel_for(detectors.size(),
                      [&](std::size_t c) { detectors[c].process(input.channel(c), keeper(c)); });
         write_found();
-        progress.advance(input.block_s());
     }
     parallel_for(detectors.size(), [&](std::size_t c) { detectors[c].flush(keeper(c)); });
     write_found();
@@ -110,7 +94,15 @@ void run_detect(const DetectOptions& options) {
     if (plot) plot->commit();
     lesson.commit();
     input.warn_of_damage(invalid_samples_of(detectors));
-    print_snr(detectors, input, is_standard_output(files.output) || is_standard_output(files.plot));
+    report_snr(detectors, job);
+}
+
+}  // namespace
+
+void run_detect(const DetectOptions& options) {
+    const FileJobs jobs(options.files, SideFiles::of(options.method, options.sample));
+    const NoiseTeacher teacher(options.sample, MethodChoice::from(options.method));
+    jobs.run("Detecting", [&](FileJob& job) { detect_in_file(job, options, teacher); });
 }
 
 }  // namespace blanch::cli

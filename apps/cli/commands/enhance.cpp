@@ -7,23 +7,13 @@
 #include "commands/voice_watch.hpp"
 #include "methods/method.hpp"
 #include "support/messages.hpp"
-#include "support/output_file.hpp"
 
 namespace blanch::cli {
+namespace {
 
-void run_enhance(const EnhanceOptions& options) {
-    const FileOptions& files = options.files;
-    AudioReader input(files.input);
-    require_distinct({files.input, options.method.model_path, options.sample.path},
-                     {files.output, files.plot, options.sample.save_model});
-    MethodChoice method = MethodChoice::from(options.method);
-    const std::optional<Signal> plain_signal = method.signal();
-    if (options.sample.is_given()) {
-        method.settings.usual_signal = Signal::anything;
-    } else {
-        require_signal_to_enhance(method);
-    }
-    NoiseLesson lesson(options.sample, method, input);
+void enhance_file(FileJob& job, const EnhanceOptions& options, const NoiseTeacher& teacher) {
+    AudioReader& input = job.input;
+    NoiseLesson lesson(options.sample, teacher, input);
 
     const EnhancementSettings settings{
         .preset = options.method.preset,
@@ -37,21 +27,35 @@ void run_enhance(const EnhanceOptions& options) {
     }
     ChannelFilter filter = options.independent ? independent(enhancers) : together(enhancers[0]);
     VoiceWatch watch(enhancers, input.sample_rate_hz());
-    if (method.signal() == Signal::speech && !options.method.signal) {
+    if (teacher.method().signal() == Signal::speech && !options.method.signal) {
         filter = watch.watching(std::move(filter));
     }
-    filter_file(input, filter, files, options.bits, {.activity = "Enhancing", .result = "Enhanced"},
-                [&] { lesson.conclude(enhancers); });
+    filter_file(job, filter, {.result = "Enhanced"}, [&] { lesson.conclude(enhancers); });
     lesson.commit();
 
-    if (method.signal() != plain_signal) {
-        note(input.name(),
-             "kept all that is not the sample's noise; --signal speech keeps only a voice");
-    }
     if (watch.lost_most_without_voice()) {
         warn(input.name(),
              "found next to no voice, and removed most of the recording; to keep music or other "
              "sounds, give --noise-sample or --pause, and --signal anything");
+    }
+}
+
+}  // namespace
+
+void run_enhance(const EnhanceOptions& options) {
+    const FileJobs jobs(options.files, SideFiles::of(options.method, options.sample));
+    MethodChoice method = MethodChoice::from(options.method);
+    const std::optional<Signal> plain_signal = method.signal();
+    if (options.sample.is_given()) {
+        method.settings.usual_signal = Signal::anything;
+    } else {
+        require_signal_to_enhance(method);
+    }
+    const NoiseTeacher teacher(options.sample, method);
+    jobs.run("Enhancing", [&](FileJob& job) { enhance_file(job, options, teacher); });
+    if (method.signal() != plain_signal) {
+        note(options.sample.pause ? "--pause" : teacher.source(),
+             "kept all that is not this noise; --signal speech keeps only a voice");
     }
 }
 

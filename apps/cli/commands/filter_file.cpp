@@ -1,21 +1,21 @@
 #include "commands/filter_file.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "commands/comparison_plot.hpp"
 #include "support/audio_writer.hpp"
-#include "support/progress.hpp"
 
 namespace blanch::cli {
 
-void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOptions& files,
-                 std::optional<int> bits, const Presentation& shown,
+void filter_file(FileJob& job, const ChannelFilter& filter, const Presentation& shown,
                  const std::function<void()>& before_commit) {
-    AudioWriter output(files.output, input.description(), bits);
+    AudioReader& input = job.input;
+    AudioWriter output(job.output, input.description(), job.bits);
     std::optional<ComparisonPlot> plot;
     std::optional<SignalSketch> result;
-    if (!files.plot.empty()) {
-        plot.emplace(files.plot, input);
+    if (!job.plot.empty()) {
+        plot.emplace(job.plot, input);
         result.emplace(Framing::for_rate(input.sample_rate_hz()));
     }
 
@@ -29,13 +29,11 @@ void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOpti
         output.write(block);
     };
 
-    Progress progress(shown.activity, input.expected_s());
-    while (input.read() > 0) {
+    while (job.read()) {
         for (std::size_t c = 0; c < block.size(); ++c) block[c] = input.channel(c);
         if (plot) plot->add_input(block[0]);
         filter.process(block);
         write_block();
-        progress.advance(input.block_s());
     }
     std::vector tails(block.size(), std::vector<float>(filter.latency));
     std::ranges::copy(tails, block.begin());

@@ -5,14 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "options.hpp"
+#include "jobs/file_jobs.hpp"
 #include "plot/spectrogram_figure.hpp"
-#include "support/audio_reader.hpp"
 #include "support/parallel.hpp"
 
 namespace blanch::cli {
@@ -66,16 +64,14 @@ ChannelFilter together(Processor& processor) {
 
 /// How a filter's work is shown.
 struct Presentation {
-    std::string activity{};  ///< For the progress bar
-    std::string result{};    ///< For the plot
+    std::string result{};  ///< For the plot
     Scales scales = Scales::shared;
     std::string to_make_louder{};  ///< Advice for a result that is too quiet for its integers
 };
 
-/// Streams the input through the filter into `files.output`, with the latency taken out. Calls
+/// Streams the job's input through the filter into its output, with the latency taken out. Calls
 /// `before_commit` at the end, which may still fail.
-void filter_file(AudioReader& input, const ChannelFilter& filter, const FileOptions& files,
-                 std::optional<int> bits, const Presentation& shown,
+void filter_file(FileJob& job, const ChannelFilter& filter, const Presentation& shown,
                  const std::function<void()>& before_commit);
 
 }  // namespace blanch::cli

@@ -7,7 +7,6 @@
 #include "methods/method.hpp"
 #include "support/frame_table.hpp"
 #include "support/messages.hpp"
-#include "support/progress.hpp"
 
 namespace blanch::cli {
 namespace {
@@ -33,29 +32,23 @@ void warn_if_unadapted(const Streams& streams, const AudioReader& input) {
                      streams.size() > 1 ? channels : ""));
 }
 
-}  // namespace
-
-void run_noise(const NoiseOptions& options) {
-    const FileOptions& files = options.files;
-    AudioReader input(files.input);
-    require_distinct({files.input, options.method.model_path, options.sample.path},
-                     {files.output, files.plot, options.sample.save_model, options.presence});
-    const MethodChoice method = MethodChoice::from(options.method);
-    NoiseLesson lesson(options.sample, method, input);
+void estimate_file(FileJob& job, const NoiseOptions& options, const NoiseTeacher& teacher) {
+    AudioReader& input = job.input;
+    NoiseLesson lesson(options.sample, teacher, input);
     Streams streams;
     for (Estimator& estimator : lesson.estimators(Hearing::own_channel))
         streams.emplace_back(std::move(estimator));
     const Framing framing = streams[0].estimator().framing();
 
-    FrameTable table(files.output, frequency_names(framing), input.channels());
+    FrameTable table(job.output, frequency_names(framing), input.channels());
     std::optional<FrameTable> presence;
     if (!options.presence.empty()) {
         presence.emplace(options.presence, frequency_names(framing), input.channels());
     }
     std::optional<ComparisonPlot> plot;
     std::optional<SpectrogramSketch> estimate;
-    if (!files.plot.empty()) {
-        plot.emplace(files.plot, input);
+    if (!job.plot.empty()) {
+        plot.emplace(job.plot, input);
         estimate = sketch_for(framing);
     }
     const auto keeper = [&](std::size_t channel) {
@@ -66,14 +59,12 @@ void run_noise(const NoiseOptions& options) {
         };
     };
 
-    Progress progress("Estimating", input.expected_s());
-    while (input.read() > 0) {
+    while (job.read()) {
         if (plot) plot->add_input(input.channel(0));
         parallel_for(streams.size(),
                      [&](std::size_t c) { streams[c].process(input.channel(c), keeper(c)); });
         table.write();
         if (presence) presence->write();
-        progress.advance(input.block_s());
     }
     parallel_for(streams.size(), [&](std::size_t c) { streams[c].flush(keeper(c)); });
 
@@ -85,9 +76,20 @@ void run_noise(const NoiseOptions& options) {
     if (plot) plot->commit();
     lesson.commit();
     input.warn_of_damage(invalid_samples_of(streams));
-    if (method.settings.method == Method::adaptive_nmf && input.position_s() >= shortest_pause_s) {
+    if (teacher.method().settings.method == Method::adaptive_nmf &&
+        input.position_s() >= shortest_pause_s) {
         warn_if_unadapted(streams, input);
     }
+}
+
+}  // namespace
+
+void run_noise(const NoiseOptions& options) {
+    SideFiles others = SideFiles::of(options.method, options.sample);
+    others.written.push_back(options.presence);
+    const FileJobs jobs(options.files, others);
+    const NoiseTeacher teacher(options.sample, MethodChoice::from(options.method));
+    jobs.run("Estimating", [&](FileJob& job) { estimate_file(job, options, teacher); });
 }
 
 }  // namespace blanch::cli

@@ -7,7 +7,6 @@
 #include "commands/noise_lesson.hpp"
 #include "methods/method.hpp"
 #include "support/messages.hpp"
-#include "support/output_file.hpp"
 
 namespace blanch::cli {
 namespace {
@@ -37,15 +36,10 @@ ChannelFilter amplified(ChannelFilter filter, double gain_db) {
     return filter;
 }
 
-}  // namespace
-
-void run_whiten(const WhitenOptions& options) {
-    const FileOptions& files = options.files;
-    AudioReader input(files.input);
-    require_distinct({files.input, options.method.model_path, options.sample.path},
-                     {files.output, files.plot, options.sample.save_model});
+void whiten_file(FileJob& job, const WhitenOptions& options, const NoiseTeacher& teacher) {
+    AudioReader& input = job.input;
     require_usable_order(options.order, input.sample_rate_hz());
-    NoiseLesson lesson(options.sample, MethodChoice::from(options.method), input);
+    NoiseLesson lesson(options.sample, teacher, input);
     const WhitenerConfig config{.preset = options.method.preset,
                                 .order = options.order,
                                 .channels = options.link ? static_cast<int>(input.channels()) : 1,
@@ -60,9 +54,8 @@ void run_whiten(const WhitenOptions& options) {
     ChannelFilter filter =
         options.link ? linked(whiteners[0], first_is_heard) : independent(whiteners);
     if (options.noise_dbfs) filter = amplified(std::move(filter), *options.noise_dbfs);
-    filter_file(input, filter, files, options.bits,
-                {.activity = "Whitening",
-                 .result = "Whitened",
+    filter_file(job, filter,
+                {.result = "Whitened",
                  .scales = Scales::separate,
                  .to_make_louder = "raise the level with --noise-dbfs"},
                 [&] { lesson.conclude(whiteners); });
@@ -70,6 +63,14 @@ void run_whiten(const WhitenOptions& options) {
     if (config.channels > 1 && input.position_s() > 0 && !first_is_heard) {
         warn(input.name(), "the first channel is silent, so --link left the others unwhitened");
     }
+}
+
+}  // namespace
+
+void run_whiten(const WhitenOptions& options) {
+    const FileJobs jobs(options.files, SideFiles::of(options.method, options.sample));
+    const NoiseTeacher teacher(options.sample, MethodChoice::from(options.method));
+    jobs.run("Whitening", [&](FileJob& job) { whiten_file(job, options, teacher); });
 }
 
 }  // namespace blanch::cli

@@ -10,7 +10,6 @@
 #include "plot/spectrogram_figure.hpp"
 #include "support/frame_table.hpp"
 #include "support/messages.hpp"
-#include "support/progress.hpp"
 
 namespace blanch::cli {
 namespace {
@@ -51,27 +50,18 @@ private:
     std::uint64_t stride_ = 1;
 };
 
-}  // namespace
-
-void run_pitch(const PitchOptions& options) {
-    const Problem bad_range =
-        pitch_range_problem(options.min_hz, options.max_hz, "--min-hz", "--max-hz");
-    if (bad_range) throw UsageError(*bad_range);
-    const FileOptions& files = options.files;
-    AudioReader input(files.input);
-    require_distinct({files.input, options.method.model_path}, {files.output, files.plot});
-    const MethodChoice method = MethodChoice::from(options.method);
-    std::optional<Estimator> estimator;
-    if (method.source != NoiseSource::none) estimator = method.estimator(pitch_rate_hz);
+void track_file(FileJob& job, const PitchOptions& options,
+                const std::optional<Estimator>& estimator) {
+    AudioReader& input = job.input;
     const PitchConfig config{.sample_rate_hz = static_cast<double>(input.sample_rate_hz()),
                              .preset = options.method.preset,
                              .min_hz = options.min_hz,
                              .max_hz = options.max_hz};
     std::vector trackers(input.channels(), make_pitch_tracker(estimator, config));
 
-    FrameTable table(files.output, {"f0_hz", "voicing"}, input.channels());
+    FrameTable table(job.output, {"f0_hz", "voicing"}, input.channels());
     std::optional<TrackPlot> plot;
-    if (!files.plot.empty()) plot.emplace(files.plot, input, options.max_hz);
+    if (!job.plot.empty()) plot.emplace(job.plot, input, options.max_hz);
     const auto keeper = [&](std::size_t channel) {
         return [&, channel](const PitchFrame& frame) {
             table.add(channel, frame.time_s,
@@ -80,13 +70,11 @@ void run_pitch(const PitchOptions& options) {
         };
     };
 
-    Progress progress("Tracking", input.expected_s());
-    while (input.read() > 0) {
+    while (job.read()) {
         if (plot) plot->add_input(input.channel(0));
         parallel_for(trackers.size(),
                      [&](std::size_t c) { trackers[c].process(input.channel(c), keeper(c)); });
         table.write();
-        progress.advance(input.block_s());
     }
     parallel_for(trackers.size(), [&](std::size_t c) { trackers[c].flush(keeper(c)); });
 
@@ -94,6 +82,19 @@ void run_pitch(const PitchOptions& options) {
     table.commit();
     if (plot) plot->commit();
     input.warn_of_damage(invalid_samples_of(trackers));
+}
+
+}  // namespace
+
+void run_pitch(const PitchOptions& options) {
+    const Problem bad_range =
+        pitch_range_problem(options.min_hz, options.max_hz, "--min-hz", "--max-hz");
+    if (bad_range) throw UsageError(*bad_range);
+    const FileJobs jobs(options.files, SideFiles::of(options.method));
+    const MethodChoice method = MethodChoice::from(options.method);
+    std::optional<Estimator> estimator;
+    if (method.source != NoiseSource::none) estimator = method.estimator(pitch_rate_hz);
+    jobs.run("Tracking", [&](FileJob& job) { track_file(job, options, estimator); });
 }
 
 }  // namespace blanch::cli

@@ -22,6 +22,10 @@ struct FileType {
     Coding coding;
     std::string_view options{};
     bool streams = false;
+
+    [[nodiscard]] bool is_pcm() const noexcept {
+        return coding == Coding::little_endian || coding == Coding::big_endian;
+    }
 };
 
 constexpr auto file_types = std::to_array<FileType>({
@@ -126,6 +130,25 @@ bool has_audio_extension(const std::string& path) {
            std::ranges::count(extensions_only_read, extension_of(path)) > 0;
 }
 
+bool has_lossless_extension(const std::string& path) {
+    const FileType* type = type_named_by(path);
+    return type != nullptr && (type->is_pcm() || type->coding == Coding::flac);
+}
+
+std::vector<std::string> audio_output_formats() {
+    std::vector<std::string> formats;
+    formats.reserve(file_types.size());
+    for (const FileType& type : file_types) formats.emplace_back(type.extension.substr(1));
+    return formats;
+}
+
+Problem bits_problem(const std::string& extension, std::optional<int> bits) {
+    const FileType* type = type_named_by("any" + extension);
+    if (!bits || type == nullptr || type->is_pcm()) return std::nullopt;
+    if (type->coding == Coding::flac && *bits <= 24) return std::nullopt;
+    return fmt::format("--bits {} does not apply to {}", *bits, extension);
+}
+
 AudioFormat output_format(const std::string& path, bool is_stream, std::optional<int> bits,
                           const AudioDescription& audio) {
     const FileType* type = type_named_by(path);
@@ -135,9 +158,8 @@ AudioFormat output_format(const std::string& path, bool is_stream, std::optional
         for (const FileType& each : file_types) known += fmt::format(" {}", each.extension);
         fail_on(path, "the extension must name an audio format:" + known);
     }
-    const bool is_pcm = type->coding == Coding::little_endian || type->coding == Coding::big_endian;
-    if (bits && !is_pcm && (type->coding != Coding::flac || *bits > 24)) {
-        fail_on(path, fmt::format("--bits {} does not apply to {}", *bits, type->extension));
+    if (const Problem problem = bits_problem(std::string(type->extension), bits)) {
+        fail_on(path, *problem);
     }
     AudioFormat format{.container = std::string(type->container),
                        .container_options = std::string(type->options),

@@ -4,7 +4,9 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "blanch/core/error.hpp"
 #include "support/audio_description.hpp"
 
 namespace blanch::cli {
@@ -25,6 +27,15 @@ struct AudioFormat {
 
 /// Whether the name is one that only audio files have.
 bool has_audio_extension(const std::string& path);
+
+/// Whether the name is that of a lossless format that can be written.
+bool has_lossless_extension(const std::string& path);
+
+/// The extensions that can be written, without their dots.
+std::vector<std::string> audio_output_formats();
+
+/// Why `--bits` does not suit this extension, if so.
+Problem bits_problem(const std::string& extension, std::optional<int> bits);
 
 /// What an output's extension and `--bits` ask for. A stream gets AU unless its name asks for
 /// another format that needs no seeking. Fails if the format cannot hold the channels.

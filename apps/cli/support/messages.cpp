@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <new>
 #include <system_error>
 
 namespace blanch::cli {
@@ -14,6 +15,10 @@ void print_error(std::string_view message) {
     const char* erase_progress = isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "";
     const std::string line = fmt::format("{}blanch: {}\n", erase_progress, printable(message));
     static_cast<void>(std::fputs(line.c_str(), stderr));
+}
+
+std::string cause_of(const std::exception& error) {
+    return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
 }
 
 void warn(const std::string& path, std::string_view message) {

@@ -2,6 +2,7 @@
 
 // Everything that goes to standard error. Each message is one line.
 
+#include <exception>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ public:
 };
 
 void print_error(std::string_view message);
+
+/// What to tell the user of an exception.
+std::string cause_of(const std::exception& error);
 
 /// Prints "blanch: warning: PATH: message". Any thread may call it.
 void warn(const std::string& path, std::string_view message);

@@ -9,7 +9,9 @@
 #include <cerrno>
 #include <charconv>
 #include <filesystem>
+#include <map>
 #include <random>
+#include <set>
 #include <utility>
 
 #include "support/audio_format.hpp"
@@ -63,22 +65,21 @@ void take_owner_and_mode(int descriptor, const struct stat& old) {
 
 void require_distinct(const std::vector<std::string>& inputs,
                       const std::vector<std::string>& outputs) {
-    for (auto output = outputs.begin(); output != outputs.end(); ++output) {
-        if (output->empty()) continue;
-        const std::string identity = identity_of(*output, STDOUT_FILENO);
-        const auto is_same = [&](const std::string& other, int standard_stream) {
-            return !other.empty() && !identity.empty() &&
-                   identity == identity_of(other, standard_stream);
-        };
-        for (const std::string& input : inputs) {
-            if (is_same(input, STDIN_FILENO)) {
-                fail_on(*output, "the output is the same file as the input " + input);
-            }
+    std::map<std::string, std::string> read;
+    for (const std::string& input : inputs) {
+        if (!input.empty()) read.try_emplace(identity_of(input, STDIN_FILENO), input);
+    }
+    std::set<std::string> written;
+    for (const std::string& output : outputs) {
+        if (output.empty()) continue;
+        std::string identity = identity_of(output, STDOUT_FILENO);
+        // Results may share a device or a pipe, but not `-`.
+        if (identity.empty() && output != "-") continue;
+        if (const auto input = read.find(identity); input != read.end() && !identity.empty()) {
+            fail_on(output, "the output is the same file as the input " + input->second);
         }
-        for (auto other = outputs.begin(); other != output; ++other) {
-            if (is_same(*other, STDOUT_FILENO) || (*other == "-" && *output == "-")) {
-                fail_on(*output, "two outputs are the same file");
-            }
+        if (!written.insert(std::move(identity)).second) {
+            fail_on(output, "two outputs are the same file");
         }
     }
 }
@@ -111,10 +112,10 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
     } else if (exists ? access(path.c_str(), W_OK) == 0 : errno == ENOENT) {
         target_ = target;
         is_replacement_ = exists;
-        std::random_device random;
+        thread_local std::random_device random;
         temporary_.emplace(
             target.replace_filename(fmt::format(".blanch-{:x}{:x}.part", random(), random())));
-        descriptor_ = open(temporary_->path(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        descriptor_ = temporary_->create();
         if (exists && descriptor_ >= 0) take_owner_and_mode(descriptor_, old);
     }
     if (descriptor_ < 0) fail_on_errno(name_, "cannot write");

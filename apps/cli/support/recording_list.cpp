@@ -14,26 +14,37 @@
 namespace blanch::cli {
 namespace {
 
-struct FolderContents {
-    std::vector<std::string> recordings;
-    std::vector<std::string> hidden;
-    std::vector<std::string> not_audio;
-    std::vector<std::string> repeated;
-    std::set<std::filesystem::path> visited;
+struct FolderContents : Listing {
+    std::filesystem::path root{};
+    std::filesystem::path results{};
+    std::vector<std::string> hidden{};
+    std::vector<std::string> not_audio{};
+    std::vector<std::string> repeated{};
+    std::vector<std::string> with_results{};
+    std::set<std::filesystem::path> visited{};
 };
 
-void collect(const std::filesystem::path& folder, const std::filesystem::path& root,
-             FolderContents& contents) {
-    const std::set<std::filesystem::directory_entry> entries(
-        std::filesystem::directory_iterator(folder), {});
-    for (const std::filesystem::directory_entry& entry : entries) {
-        const std::string name = entry.path().lexically_relative(root);
+std::set<std::filesystem::directory_entry> entries_of(const std::filesystem::path& folder,
+                                                      std::vector<std::string>& faults) {
+    try {
+        return {std::filesystem::directory_iterator(folder), std::filesystem::directory_iterator()};
+    } catch (const std::filesystem::filesystem_error& error) {
+        faults.push_back(folder.string() + ": cannot list: " + error.code().message());
+        return {};
+    }
+}
+
+void collect(const std::filesystem::path& folder, FolderContents& contents) {
+    for (const std::filesystem::directory_entry& entry : entries_of(folder, contents.faults)) {
+        const std::string name = entry.path().lexically_relative(contents.root);
         std::error_code ignored;
         if (entry.path().filename().string().starts_with('.')) {
             contents.hidden.push_back(name);
         } else if (entry.is_directory(ignored)) {
-            if (contents.visited.insert(std::filesystem::canonical(entry)).second) {
-                collect(entry, root, contents);
+            if (std::filesystem::equivalent(entry, contents.results, ignored)) {
+                contents.with_results.push_back(name);
+            } else if (contents.visited.insert(std::filesystem::canonical(entry, ignored)).second) {
+                collect(entry, contents);
             } else {
                 contents.repeated.push_back(name);
             }
@@ -54,36 +65,36 @@ std::string left_out(std::span<const std::string> names, std::string_view reason
                        names.size() > most_named ? ", ..." : "");
 }
 
-std::vector<std::string> recordings_under(const std::string& folder) {
-    FolderContents contents;
-    try {
-        contents.visited.insert(std::filesystem::canonical(folder));
-        collect(folder, folder, contents);
-    } catch (const std::filesystem::filesystem_error& error) {
-        fail_on(error.path1(), "cannot list: " + error.code().message());
+}  // namespace
+
+Listing recordings_at(const std::string& path, const std::string& results) {
+    std::error_code error;
+    if (!std::filesystem::is_directory(path, error)) {
+        if (error) return {.faults = {path + ": cannot read: " + error.message()}};
+        return {.recordings = {path}};
     }
+    FolderContents contents{{}, path, results};
+    contents.visited.insert(std::filesystem::canonical(path, error));
+    collect(path, contents);
     const std::string rest = left_out(contents.not_audio, "without audio") +
                              left_out(contents.hidden, "hidden") +
-                             left_out(contents.repeated, "reached twice");
-    if (contents.recordings.empty()) fail_on(folder, "the folder holds no audio files" + rest);
-    note(folder, fmt::format("took {} recording(s){}", contents.recordings.size(), rest));
+                             left_out(contents.repeated, "reached twice") +
+                             left_out(contents.with_results, "for results");
+    if (!contents.recordings.empty()) {
+        note(path, fmt::format("took {} recording(s){}", contents.recordings.size(), rest));
+    } else if (contents.faults.empty()) {
+        contents.faults.push_back(path + ": the folder holds no audio files" + rest);
+    }
     std::ranges::sort(contents.recordings);
-    return contents.recordings;
+    return {std::move(contents.recordings), std::move(contents.faults)};
 }
-
-}  // namespace
 
 std::vector<std::string> list_recordings(const std::vector<std::string>& paths) {
     std::vector<std::string> files;
     for (const std::string& path : paths) {
-        std::error_code error;
-        if (std::filesystem::is_directory(path, error)) {
-            const std::vector<std::string> found = recordings_under(path);
-            files.insert(files.end(), found.begin(), found.end());
-        } else {
-            if (error) fail_on(path, "cannot read: " + error.message());
-            files.push_back(path);
-        }
+        const Listing found = recordings_at(path);
+        if (!found.faults.empty()) fail(found.faults.front());
+        files.insert(files.end(), found.recordings.begin(), found.recordings.end());
     }
     return files;
 }

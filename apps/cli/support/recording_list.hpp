@@ -5,9 +5,17 @@
 
 namespace blanch::cli {
 
-/// The files among `paths`, and the audio files at any depth in the folders among them, through
-/// links but without what is hidden. The paths keep their order, and each folder is in name order
-/// and gets a note of what was taken and left. A missing path or a folder without audio fails.
+struct Listing {
+    std::vector<std::string> recordings{};
+    /// A message for a path that is missing, cannot be listed or holds no audio.
+    std::vector<std::string> faults{};
+};
+
+/// A file itself, or the audio files at any depth in a folder: in name order, through links, and
+/// without what is hidden or lies in the subfolder `results`. A note says what was taken and left.
+Listing recordings_at(const std::string& path, const std::string& results = "");
+
+/// Those of each path in turn. Any fault fails.
 std::vector<std::string> list_recordings(const std::vector<std::string>& paths);
 
 }  // namespace blanch::cli

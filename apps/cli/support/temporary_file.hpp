@@ -1,11 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <string>
 
 namespace blanch::cli {
 
-/// A name whose file is removed on destruction, or when a signal ends the program.
+/// A new file that is removed on destruction, or when a signal ends the program. Any number may
+/// exist, on any threads.
 class TemporaryFile {
 public:
     explicit TemporaryFile(std::string path);
@@ -13,11 +13,16 @@ public:
     TemporaryFile& operator=(const TemporaryFile&) = delete;
     ~TemporaryFile();
 
+    /// Creates it, and returns a descriptor for the caller to close, or -1 with `errno` set.
+    [[nodiscard]] int create() const noexcept;
+
     [[nodiscard]] const char* path() const noexcept { return path_.c_str(); }
 
 private:
+    static void remove_all_and_die(int signal) noexcept;
+
     std::string path_;
-    std::atomic<const char*>* slot_;
+    TemporaryFile* older_ = nullptr;  // All form a list that needs no allocation.
 };
 
 }  // namespace blanch::cli

@@ -90,10 +90,11 @@ std::optional<Signal> signal_to_record(const TrainOptions& options) {
 
 void run_train(const TrainOptions& options) {
     const Corpus corpus = Corpus::from(options);
+    std::vector inputs{options.start_path};
     for (const auto* paths : {&corpus.speech, &corpus.noise, &corpus.events}) {
-        require_distinct(*paths, {options.output});
+        inputs.insert(inputs.end(), paths->begin(), paths->end());
     }
-    require_distinct({options.start_path}, {options.output});
+    require_distinct(inputs, {options.output});
     // `blanch train *.wav` with the output forgotten must not cost a recording.
     require_no_recording(options.output, "a model");
     OutputFile output(options.output);

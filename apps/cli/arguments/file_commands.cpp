@@ -1,0 +1,78 @@
+#include "arguments/file_arguments.hpp"
+#include "arguments/shared_options.hpp"
+#include "arguments/subcommands.hpp"
+
+namespace blanch::cli {
+namespace {
+
+void add_whiten(CLI::App& app) {
+    auto [command, options] = add_command(app, "whiten", "Make the noise white", run_whiten);
+    add_audio_files(command, options.files);
+    add_method(command, options.method);
+    add_signal(command, options.method);
+    add_sample(command, options.sample);
+    add_order(command, options.order);
+    command
+        .add_option("--noise-dbfs", options.noise_dbfs,
+                    "Hold the whitened noise at this RMS level; default: a monic filter")
+        ->check(between(-120, 0));
+    command.add_flag("--link", options.link, "Give every channel the first one's filter");
+    command.add_flag("--zero-latency", options.zero_latency, "Take the filter from the past only");
+}
+
+void add_noise(CLI::App& app) {
+    auto [command, options] =
+        add_command(app, "noise", "Estimate the noise spectrum of each frame", run_noise);
+    add_table_files(command, options.files, "The spectra, as .csv or .npy");
+    add_method(command, options.method);
+    add_signal(command, options.method);
+    add_sample(command, options.sample);
+    add_side_output(command, "--presence", options.presence,
+                    "Also write the probability that each bin holds the signal");
+}
+
+void add_detect(CLI::App& app) {
+    auto [command, options] =
+        add_command(app, "detect", "Find the voice or any event, and the SNR", run_detect);
+    add_table_files(command, options.files,
+                    "Each frame as .csv or .npy, or Audacity labels as .txt",
+                    {"csv", "npy", "txt"});
+    add_method(command, options.method);
+    add_signal(command, options.method);
+    add_sample(command, options.sample);
+}
+
+void add_pitch(CLI::App& app) {
+    auto [command, options] = add_command(app, "pitch", "Track the pitch every 10 ms", run_pitch);
+    add_table_files(command, options.files, "The track, as .csv or .npy");
+    add_method(command, options.method, {"none"});
+    command.add_option("--min-hz", options.min_hz, "The lowest pitch, from 25")
+        ->capture_default_str();
+    command.add_option("--max-hz", options.max_hz, "The highest pitch, up to 2000")
+        ->capture_default_str();
+}
+
+void add_enhance(CLI::App& app) {
+    auto [command, options] = add_command(app, "enhance", "Remove the noise", run_enhance);
+    add_audio_files(command, options.files);
+    add_method(command, options.method);
+    add_signal(command, options.method);
+    add_sample(command, options.sample);
+    command.add_option("--max-attenuation-db", options.max_attenuation_db, "Limit the suppression")
+        ->check(between(0, 100));
+    add_conventional(command, options.conventional);
+    command.add_flag("--independent", options.independent,
+                     "Treat the channels apart; default: one gain for all");
+}
+
+}  // namespace
+
+void add_file_commands(CLI::App& app) {
+    add_whiten(app);
+    add_noise(app);
+    add_detect(app);
+    add_pitch(app);
+    add_enhance(app);
+}
+
+}  // namespace blanch::cli

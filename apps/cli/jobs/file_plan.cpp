@@ -1,0 +1,94 @@
+#include "jobs/file_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <map>
+
+#include "support/audio_format.hpp"
+#include "support/messages.hpp"
+#include "support/recording_list.hpp"
+
+namespace blanch::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+FilePair only_pair(const std::vector<std::string>& paths) {
+    std::error_code ignored;
+    if (paths.empty()) throw UsageError("IN and OUT are required, or IN... and --out-dir DIR");
+    if (paths.size() > 2) throw UsageError("several inputs need --out-dir DIR in place of OUT");
+    if (paths[0] != "-" && fs::is_directory(paths[0], ignored)) {
+        fail_on(paths[0], "is a folder, which needs --out-dir DIR in place of OUT");
+    }
+    if (paths.size() == 1) throw UsageError("OUT is required, or --out-dir DIR");
+    return {paths[0], paths[1]};
+}
+
+/// Audio keeps a lossless format. A lossy one would lose more, and most of a whitened signal.
+fs::path result_name(fs::path name, const std::string& format) {
+    if (format.empty() && has_lossless_extension(name)) return name;
+    // "take.1" is no "take" in the format "1".
+    const std::string extension = name.extension();
+    const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+    if (std::ranges::any_of(extension, is_letter)) name.replace_extension();
+    return name += "." + (format.empty() ? "wav" : format);
+}
+
+/// The user has not named the result, so a recording of that name beside the input is an original.
+void require_no_neighbour(const FilePair& pair) {
+    const auto folder_of = [](const std::string& path) { return fs::absolute(path).parent_path(); };
+    std::error_code ignored;
+    if (has_audio_extension(pair.output) && fs::exists(pair.output, ignored) &&
+        fs::equivalent(folder_of(pair.input), folder_of(pair.output), ignored)) {
+        fail_on(pair.output, "a result would replace this recording; choose another --out-dir");
+    }
+}
+
+void require_own_names(const std::vector<FilePair>& pairs) {
+    std::map<std::string, std::string> sources;
+    for (const FilePair& pair : pairs) {
+        const auto [first, is_new] = sources.try_emplace(pair.output, pair.input);
+        if (!is_new) {
+            fail_on(pair.output, fmt::format("would be the result of both {} and {}", first->second,
+                                             pair.input));
+        }
+        require_no_neighbour(pair);
+    }
+}
+
+void require_usable_options(const FileOptions& files, const fs::path& out_dir) {
+    if (out_dir.empty()) throw UsageError("--out-dir: the name is empty");
+    if (files.paths.empty()) throw UsageError("--out-dir needs recordings or folders");
+    if (out_dir == "-" || std::ranges::count(files.paths, "-") > 0) {
+        throw UsageError("--out-dir works on files, not on standard input or output");
+    }
+    if (files.format.empty()) return;
+    if (const Problem problem = bits_problem("." + files.format, files.bits)) {
+        throw UsageError(*problem);
+    }
+}
+
+}  // namespace
+
+FilePlan plan_files(const FileOptions& files) {
+    if (!files.out_dir) return {.pairs = {only_pair(files.paths)}};
+    const fs::path out_dir = *files.out_dir;
+    require_usable_options(files, out_dir);
+    FilePlan plan;
+    for (const std::string& path : files.paths) {
+        const Listing found = recordings_at(path, out_dir);
+        plan.faults.insert(plan.faults.end(), found.faults.begin(), found.faults.end());
+        for (const fs::path recording : found.recordings) {
+            const fs::path name =
+                recording == path ? recording.filename() : recording.lexically_relative(path);
+            plan.pairs.push_back({recording, out_dir / result_name(name, files.format)});
+        }
+    }
+    require_own_names(plan.pairs);
+    return plan;
+}
+
+}  // namespace blanch::cli
