@@ -61,6 +61,7 @@
 #include "blanch/noise/par_nmf_estimator.hpp"
 #include "blanch/noise/pause.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
+#include "blanch/noise/shared_model.hpp"
 #include "blanch/noise_stream.hpp"
 #include "blanch/par_nmf_prewhitener.hpp"
 #include "blanch/pitch/nls_pitch_estimator.hpp"

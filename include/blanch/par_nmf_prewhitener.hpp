@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -14,7 +13,7 @@ namespace blanch {
 struct ParNmfPrewhitenerConfig {
     double sample_rate_hz = 0;
     Preset preset = Preset::standard;
-    std::shared_ptr<const Model> model{};
+    SharedModel model{};
     std::optional<int> order = std::nullopt;
     std::optional<double> floor_db = std::nullopt;
     int channels = 1;

@@ -41,10 +41,7 @@ private:
             return detail::bands::pool_atoms(
                 ar_dictionary<float>(codebook, codebooks.sample_rate_hz, framing));
         };
-        Matrix<float> noise = on_bands(codebooks.noise);
-        noise.conservativeResize(Eigen::NoChange, noise.cols() + 1);
-        noise.rightCols(1).setOnes();
-        return {on_bands(codebooks.speech), noise};
+        return {on_bands(codebooks.speech), detail::beside_ones(on_bands(codebooks.noise))};
     }
 
     Nmf nmf_;

@@ -12,6 +12,13 @@
 
 #include "blanch/core/detail/float_bits.hpp"
 
+// For the code of messages, which would otherwise be compiled again at each check.
+#if defined(__GNUC__)
+#define BLANCH_OUT_OF_LINE __attribute__((noinline))
+#else
+#define BLANCH_OUT_OF_LINE
+#endif
+
 namespace blanch {
 
 /// The one exception that the library throws: a bad configuration, model or training set.
@@ -25,7 +32,7 @@ public:
 using Problem = std::optional<std::string>;
 
 /// Throws `Error`. Without exceptions, prints the message to standard error and aborts.
-[[noreturn]] inline void fail(const std::string& message) {
+[[noreturn]] BLANCH_OUT_OF_LINE inline void fail(const std::string& message) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
     throw Error(message);
 #else
@@ -36,14 +43,14 @@ using Problem = std::optional<std::string>;
 
 namespace detail {
 
-inline std::string to_text(double value) {
+BLANCH_OUT_OF_LINE inline std::string to_text(double value) {
     std::array<char, 32> text{};
     static_cast<void>(std::snprintf(text.data(), text.size(), "%.10g", value));
     return text.data();
 }
 
 /// Compiles to far less than a chain of `+`, each link of which is inlined.
-inline std::string joined(std::initializer_list<std::string_view> parts) {
+BLANCH_OUT_OF_LINE inline std::string joined(std::initializer_list<std::string_view> parts) {
     std::string text;
     for (const std::string_view part : parts) text += part;
     return text;
@@ -52,12 +59,12 @@ inline std::string joined(std::initializer_list<std::string_view> parts) {
 /// Keeps the first problem of a chain: `return Checks().range(...).that(...).problem();`
 class Checks {
 public:
-    Checks& also(const Problem& problem) {
+    BLANCH_OUT_OF_LINE Checks& also(const Problem& problem) {
         if (!problem_) problem_ = problem;
         return *this;
     }
 
-    Checks& that(bool holds, std::string_view otherwise) {
+    BLANCH_OUT_OF_LINE Checks& that(bool holds, std::string_view otherwise) {
         return holds ? *this : also(std::string(otherwise));
     }
 
@@ -67,7 +74,7 @@ public:
                        static_cast<double>(high));
     }
 
-    [[nodiscard]] Problem problem() const { return problem_; }
+    [[nodiscard]] BLANCH_OUT_OF_LINE Problem problem() const { return problem_; }
 
     void enforce() const {
         if (problem_) fail(*problem_);
@@ -75,7 +82,8 @@ public:
 
 private:
     // No template, so that the message's code is compiled once.
-    Checks& between(std::string_view field, double value, double low, double high) {
+    BLANCH_OUT_OF_LINE Checks& between(std::string_view field, double value, double low,
+                                       double high) {
         if (is_finite(value) && value >= low && value <= high) return *this;
         return also(joined({field, " is ", to_text(value), ", but must be from ", to_text(low),
                             " to ", to_text(high)}));

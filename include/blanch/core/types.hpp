@@ -33,6 +33,11 @@ using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
 
 namespace detail {
 
+/// Makes a template of code that has one precision, so that only the files that use it compile it.
+/// An inline function costs every file that includes it all that it instantiates.
+template <class T>
+concept Lazy = Sample<T>;
+
 // Eigen counts with signed integers and the standard library with unsigned ones.
 constexpr std::size_t to_size(Index count) noexcept { return static_cast<std::size_t>(count); }
 constexpr Index to_index(std::size_t count) noexcept { return static_cast<Index>(count); }

@@ -25,7 +25,11 @@ inline constexpr int fft_size = 2 * frame_size;
 inline constexpr int thirds = 15;             // Of an octave, with centres from 150 Hz
 inline constexpr int frames_in_segment = 30;  // 384 ms
 
-using Envelope = Eigen::Array<double, 1, frames_in_segment>;
+template <Lazy F>
+using Envelope = Eigen::Array<F, 1, frames_in_segment>;
+
+template <Lazy F>
+using Table = Eigen::Array<F, Eigen::Dynamic, Eigen::Dynamic>;
 
 template <Sample T>
 Spectrum<double> resampled(std::span<const T> signal, double from_hz) {
@@ -41,12 +45,13 @@ Spectrum<double> resampled(std::span<const T> signal, double from_hz) {
 }
 
 /// A windowed frame in each column.
-inline Eigen::ArrayXXd frames_of(const Spectrum<double>& signal) {
-    const Spectrum<double> window = (Spectrum<double>::LinSpaced(frame_size, 1, frame_size) *
-                                     (std::numbers::pi / (frame_size + 1)))
-                                        .sin()
-                                        .square();
-    Eigen::ArrayXXd frames(frame_size, (std::max<Index>)(signal.size() / hop_size - 1, 0));
+template <Lazy F>
+Table<F> frames_of(const Spectrum<F>& signal) {
+    const Spectrum<F> window =
+        (Spectrum<F>::LinSpaced(frame_size, 1, frame_size) * (std::numbers::pi / (frame_size + 1)))
+            .sin()
+            .square();
+    Table<F> frames(frame_size, (std::max<Index>)(signal.size() / hop_size - 1, 0));
     for (Index t = 0; t < frames.cols(); ++t) {
         frames.col(t) = window * signal.segment(t * hop_size, frame_size);
     }
@@ -54,8 +59,9 @@ inline Eigen::ArrayXXd frames_of(const Spectrum<double>& signal) {
 }
 
 /// The frames within 40 dB of the loudest.
-inline std::vector<Index> loud_frames(const Eigen::ArrayXXd& frames) {
-    const Spectrum<double> energies = frames.square().colwise().sum().transpose();
+template <Lazy F>
+std::vector<Index> loud_frames(const Table<F>& frames) {
+    const Spectrum<F> energies = frames.square().colwise().sum().transpose();
     const double least = energies.size() > 0 ? 1e-4 * energies.maxCoeff() : 0;
     std::vector<Index> loud;
     for (Index t = 0; t < energies.size(); ++t) {
@@ -65,8 +71,9 @@ inline std::vector<Index> loud_frames(const Eigen::ArrayXXd& frames) {
 }
 
 /// The magnitude in each third of an octave, over time, of the kept frames joined up again.
-inline Eigen::ArrayXXd envelopes(const Eigen::ArrayXXd& all, const std::vector<Index>& kept) {
-    Spectrum<double> joined = Spectrum<double>::Zero((std::ssize(kept) + 1) * hop_size);
+template <Lazy F>
+Table<F> envelopes(const Table<F>& all, const std::vector<Index>& kept) {
+    Spectrum<F> joined = Spectrum<F>::Zero((std::ssize(kept) + 1) * hop_size);
     for (Index t = 0; t < std::ssize(kept); ++t) {
         joined.segment(t * hop_size, frame_size) += all.col(kept[to_size(t)]);
     }
@@ -74,9 +81,9 @@ inline Eigen::ArrayXXd envelopes(const Eigen::ArrayXXd& all, const std::vector<I
         return static_cast<std::size_t>(
             std::lround(150 * std::exp2((third - 0.5) / 3) * fft_size / rate_hz));
     };
-    const Eigen::ArrayXXd frames = frames_of(joined);
-    Eigen::ArrayXXd powers = Eigen::ArrayXXd::Zero(thirds, frames.cols());
-    RealFft<double> fft(fft_size);
+    const Table<F> frames = frames_of(joined);
+    Table<F> powers = Table<F>::Zero(thirds, frames.cols());
+    RealFft<F> fft(fft_size);
     for (Index t = 0; t < frames.cols(); ++t) {
         std::ranges::fill(fft.samples(), 0.0);
         std::copy_n(&frames(0, t), frame_size, fft.samples().begin());
@@ -92,11 +99,13 @@ inline Eigen::ArrayXXd envelopes(const Eigen::ArrayXXd& all, const std::vector<I
 
 /// The correlation, once the degraded envelope is scaled to the clean one and its distortion is
 /// limited to 15 dB above that.
-inline double likeness(const Envelope& clean, const Envelope& degraded) noexcept {
-    const auto unit = [](const Envelope& values) -> Envelope {
+template <Lazy F>
+double likeness(const Envelope<F>& clean, const Envelope<F>& degraded) noexcept {
+    const auto unit = [](const Envelope<F>& values) -> Envelope<F> {
         return values.matrix().normalized().array();
     };
-    const Envelope clipped = unit(degraded).cwiseMin((1 + std::pow(10, 15.0 / 20)) * unit(clean));
+    const Envelope<F> clipped =
+        unit(degraded).cwiseMin((1 + std::pow(10, 15.0 / 20)) * unit(clean));
     return (unit(clean - clean.mean()) * unit(clipped - clipped.mean())).sum();
 }
 
@@ -112,17 +121,17 @@ std::optional<double> stoi(std::span<const T> clean, std::span<const T> signal,
         .also(Framing::rate_problem(sample_rate_hz))
         .that(clean.size() == signal.size(), "the signal and the clean speech differ in length")
         .enforce();
-    const Eigen::ArrayXXd clean_frames = frames_of(resampled(clean, sample_rate_hz));
+    const auto clean_frames = frames_of(resampled(clean, sample_rate_hz));
     const std::vector<Index> loud = loud_frames(clean_frames);
     const Index segments = std::ssize(loud) - frames_in_segment + 1;
     if (segments < 1) return std::nullopt;
-    const Eigen::ArrayXXd wanted = envelopes(clean_frames, loud);
-    const Eigen::ArrayXXd actual = envelopes(frames_of(resampled(signal, sample_rate_hz)), loud);
+    const auto wanted = envelopes(clean_frames, loud);
+    const auto actual = envelopes(frames_of(resampled(signal, sample_rate_hz)), loud);
     double total = 0;
     for (Index t = 0; t < segments; ++t) {
         for (Index third = 0; third < thirds; ++third) {
-            total += likeness(wanted.block<1, frames_in_segment>(third, t),
-                              actual.block<1, frames_in_segment>(third, t));
+            total += likeness<double>(wanted.template block<1, frames_in_segment>(third, t),
+                                      actual.template block<1, frames_in_segment>(third, t));
         }
     }
     return total / static_cast<double>(segments * thirds);

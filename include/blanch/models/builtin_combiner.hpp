@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "blanch/models/generated/combiner_default_anything.hpp"
 #include "blanch/models/generated/combiner_default_speech.hpp"
 #include "blanch/models/generated/combiner_fast_anything.hpp"
@@ -9,16 +7,28 @@
 #include "blanch/models/model.hpp"
 
 namespace blanch {
+namespace detail {
+
+/// Decoded on first use.
+template <const auto& Lines, Network Kind>
+const CombinerWeights& embedded_combiner() {
+    static const CombinerWeights weights{expand(Lines), Kind};
+    return weights;
+}
+
+}  // namespace detail
 
 /// The weights that are compiled in, for the `standard` or the `fast` preset.
 inline const CombinerWeights& builtin_combiner(Preset preset, Signal signal) {
-    namespace generated = detail::generated;
-    static const std::array<CombinerWeights, 4> all{
-        {{detail::expand(generated::combiner_default_speech), Network::standard},
-         {detail::expand(generated::combiner_default_anything), Network::standard},
-         {detail::expand(generated::combiner_fast_speech), Network::fast},
-         {detail::expand(generated::combiner_fast_anything), Network::fast}}};
-    return all[(preset == Preset::fast ? 2U : 0U) + (signal == Signal::anything ? 1U : 0U)];
+    using namespace detail::generated;
+    using detail::embedded_combiner;
+    const bool is_speech = signal == Signal::speech;
+    if (preset == Preset::fast) {
+        return is_speech ? embedded_combiner<combiner_fast_speech, Network::fast>()
+                         : embedded_combiner<combiner_fast_anything, Network::fast>();
+    }
+    return is_speech ? embedded_combiner<combiner_default_speech, Network::standard>()
+                     : embedded_combiner<combiner_default_anything, Network::standard>();
 }
 
 }  // namespace blanch

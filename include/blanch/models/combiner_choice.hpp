@@ -39,9 +39,9 @@ struct CombinerChoice {
         if (model == nullptr || model->combiner.is_builtin()) return std::nullopt;
         const Signal own = model->signal.value_or(Signal::speech);
         return detail::Checks()
-            .that(signal.value_or(own) == own, "the model's own combiner was made for the signal " +
-                                                   std::string(name_of(own)) +
-                                                   ", and serves no other")
+            .that(signal.value_or(own) == own,
+                  detail::joined({"the model's own combiner was made for the signal ", name_of(own),
+                                  ", and serves no other"}))
             .that(preset != Preset::fast || model->combiner.network != Network::standard,
                   "the model's own combiner was made for the default preset, not the fast one")
             .problem();

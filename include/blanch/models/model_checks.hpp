@@ -21,7 +21,7 @@ inline constexpr double min_basis_rate_hz = 4'000;
 namespace blanch::detail {
 
 /// Says which part of a model has the problem.
-inline Problem within(std::string_view part, const Problem& problem) {
+BLANCH_OUT_OF_LINE inline Problem within(std::string_view part, const Problem& problem) {
     return problem ? Problem(joined({part, ": ", *problem})) : problem;
 }
 

@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "blanch/combiner/detail/combiner.hpp"
-#include "blanch/combiner/detail/format_1/combiner.hpp"
 #include "blanch/core/detail/cloned.hpp"
 #include "blanch/models/combiner_choice.hpp"
-#include "blanch/noise/detail/print_estimator.hpp"
 #include "blanch/noise/detail/sample_level_check.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
 #include "blanch/noise/noise_sample.hpp"
+#include "blanch/noise/shared_model.hpp"
 
 namespace blanch {
 
@@ -28,14 +27,14 @@ class CombinedEstimator {
 public:
     using Scalar = T;
 
-    CombinedEstimator(double sample_rate_hz, Separator separator,
-                      std::shared_ptr<const Model> model, const CombinerChoice& choice = {})
+    CombinedEstimator(double sample_rate_hz, Separator separator, SharedModel model,
+                      const CombinerChoice& choice = {})
         : model_(std::move(model)),
-          weights_(&checked_weights(model_.get(), choice)),
+          weights_(&checked_weights(model_, choice)),
           signal_(choice.signal_for(*model_)),
           tracker_(Framing::for_rate(sample_rate_hz)),
           separator_(std::move(separator)),
-          combiner_(make_combiner(weights_->network, bins_)) {
+          combiner_(make_combiner()) {
         start_from_model();
     }
 
@@ -43,8 +42,8 @@ public:
         if (!guard_.admit(periodogram)) return hear_silence();
         level_check_.add(guard_.mean());
         const float* power = in_float(guard_.floored());
-        if (alone_) return keep(alone_->update(power));
-        const float* guide = guide_ ? guide_->update(power).data() : nullptr;
+        if (print_ && signal_ == Signal::anything) return keep(print_->update(power));
+        const float* guide = print_ ? print_->update(power).quick.data() : nullptr;
         const BandFrame& frame = combiner_->observe(power);
         keep(combiner_->combine(separator_.separate(frame), weights_->values, guide));
         if (combiner_->bins() < bins_) estimate_above(combiner_->bins());
@@ -63,11 +62,11 @@ public:
     /// Starts a new stream that knows this noise; `reset` keeps it. False, with nothing learnt, for
     /// a `noise_sample_problem` or a combiner of format 1. This call allocates.
     bool adapt_to(std::span<const T> sample) {
-        const double rate_hz = framing().sample_rate_hz;
-        const bool learns = model_->takes_noise_print() && !noise_sample_problem(sample, rate_hz);
+        const detail::SampleFrames<T> frames({&sample, 1}, framing().sample_rate_hz);
+        const bool learns = model_->takes_noise_print() && !frames.problem();
         if (learns) {
             const bool has_own_weights = weights_ == &model_->combiner;
-            model_ = with_noise_print(model_, learn_noise_print(sample, rate_hz));
+            model_ = with_noise_print(model_, frames.print());
             if (has_own_weights) weights_ = &model_->combiner;
         }
         start_from_model();
@@ -85,17 +84,14 @@ public:
 
     /// Says so if the stream so far shows that the sample is not its noise.
     [[nodiscard]] Problem sample_mismatch() const {
-        if (alone_) return level_check_.problem(alone_->mean_psd().mean());
-        if (guide_ && is_adapted()) return level_check_.problem(guide_->mean_psd().mean());
-        return std::nullopt;
+        return is_adapted() ? level_check_.problem(print_->mean_power()) : std::nullopt;
     }
 
     void reset() noexcept {
         tracker_.reset();
         separator_.reset();
         combiner_->reset();
-        if (guide_) guide_->reset();
-        if (alone_) alone_->reset();
+        if (print_) print_->reset();
         level_check_ = {};
         steady_.setZero();
         quick_.setZero();
@@ -103,25 +99,27 @@ public:
     }
 
 private:
-    static const CombinerWeights& checked_weights(const Model* model,
+    static const CombinerWeights& checked_weights(const SharedModel& model,
                                                   const CombinerChoice& choice) {
         detail::Checks()
-            .also(model != nullptr ? model->combiner.problem() : "model is null")
+            .also(model ? model.problem() : "model is null")
             .that(choice.preset != Preset::paper, "the paper preset has no combiner")
-            .also(choice.problem(model))
+            .also(choice.problem(model.get()))
             .enforce();
         return choice.weights_for(*model);
     }
 
-    static std::unique_ptr<detail::AnyCombiner> make_combiner(Network network, Index bins) {
-        if (network == Network::format_1) return std::make_unique<detail::format_1::Combiner>(bins);
-        return std::make_unique<detail::subbands::Combiner>(detail::shape_of(network), bins);
+    [[nodiscard]] std::unique_ptr<detail::AnyCombiner> make_combiner() const {
+        const Network network = weights_->network;
+        if (network == Network::format_1) return model_.code().format_1_combiner(bins_);
+        return std::make_unique<detail::subbands::Combiner>(detail::shape_of(network), bins_);
     }
 
     void start_from_model() {
         const std::optional<NoisePrint>& print = model_->noise_print;
-        if (print && signal_ == Signal::speech) guide_.emplace(*print, framing());
-        if (print && signal_ == Signal::anything && is_adapted()) alone_.emplace(*print, framing());
+        if (print && (signal_ == Signal::speech || is_adapted())) {
+            print_ = detail::Cloned(model_.code().print_estimator(*print, framing(), signal_));
+        }
         reset();
     }
 
@@ -165,7 +163,7 @@ private:
         tracker_.write_unbiased(first, quick_);
     }
 
-    std::shared_ptr<const Model> model_;
+    SharedModel model_;
     const CombinerWeights* weights_;  // The model's, or built in
     Signal signal_;
     MmseTracker<T> tracker_;
@@ -173,8 +171,7 @@ private:
     PeriodogramGuard<T> guard_{bins_};
     Separator separator_;
     detail::Cloned<detail::AnyCombiner> combiner_;
-    std::optional<NoisePrintFit> guide_;
-    std::optional<detail::PrintEstimator> alone_;
+    detail::Cloned<detail::AnyPrintEstimator> print_;
     detail::SampleLevelCheck level_check_;
     Spectrum<float> narrowed_ = Spectrum<float>::Zero(std::same_as<T, float> ? 0 : bins_);
     Spectrum<T> steady_{bins_};

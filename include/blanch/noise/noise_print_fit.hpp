@@ -17,13 +17,14 @@ namespace blanch {
 /// Finds a learnt noise in each frame, whatever else the frame holds. It fits the print's atoms
 /// robustly, each held near its expected strength as firmly as it was steady in the sample, beside
 /// signal atoms that remember what lately stood clear of the noise. Only the constructor allocates.
-class NoisePrintFit {
+template <detail::Lazy F>
+class BasicNoisePrintFit {
 public:
-    NoisePrintFit(const NoisePrint& print, const Framing& framing)
-        : NoisePrintFit(print, framing, mapped(print, framing)) {}
+    BasicNoisePrintFit(const NoisePrint& print, const Framing& framing)
+        : BasicNoisePrintFit(print, framing, mapped(print, framing)) {}
 
     /// The noise PSD of the frame with this periodogram, which must be finite.
-    const Spectrum<float>& update(const float* periodogram) noexcept {
+    const Spectrum<F>& update(const float* periodogram) noexcept {
         make_relative(periodogram);
         fit();
         follow_level();
@@ -33,7 +34,7 @@ public:
     }
 
     /// The sample's.
-    [[nodiscard]] const Spectrum<float>& mean_psd() const noexcept { return mean_; }
+    [[nodiscard]] const Spectrum<F>& mean_psd() const noexcept { return mean_; }
     /// The noise's power of late, as a multiple of the sample's.
     [[nodiscard]] float level() const noexcept { return std::exp(log_level_); }
 
@@ -81,7 +82,7 @@ private:
     static constexpr float band_rate = 0.2F;
     static constexpr float headroom = 2.5F;
 
-    NoisePrintFit(const NoisePrint& print, const Framing& framing, const Matrix<float>& spectra)
+    BasicNoisePrintFit(const NoisePrint& print, const Framing& framing, const Matrix<F>& spectra)
         : bins_(spectra.rows()),
           noise_atoms_(spectra.cols()),
           mean_(spectra.rowwise().sum()),
@@ -101,16 +102,16 @@ private:
     }
 
     // Beyond its band, a print goes on as it was below the recording's own low-pass.
-    static Matrix<float> mapped(const NoisePrint& print, const Framing& framing) {
+    static Matrix<F> mapped(const NoisePrint& print, const Framing& framing) {
         detail::Checks().also(framing.problem()).also(print.problem()).enforce();
         const Basis& basis = print.spectra;
         const Index known = bins_in_band(framing, basis.sample_rate_hz);
         const Index edge = known < framing.bins() ? known - known / 10 : known;
-        Matrix<float> spectra(framing.bins(), basis.atoms.cols());
+        Matrix<F> spectra(framing.bins(), basis.atoms.cols());
         for (Index atom = 0; atom < spectra.cols(); ++atom) {
-            regrid<float, float>(detail::column_span(basis.atoms, atom),
-                                 framing.bin_width_hz() / basis.bin_width_hz(),
-                                 detail::column_span(spectra, atom));
+            regrid<F, F>(detail::column_span(basis.atoms, atom),
+                         framing.bin_width_hz() / basis.bin_width_hz(),
+                         detail::column_span(spectra, atom));
             auto values = spectra.col(atom);
             values.tail(values.size() - edge)
                 .setConstant(values.head(edge).tail(1 + edge / 10).mean());
@@ -118,8 +119,8 @@ private:
         return spectra.cwiseMax(detail::PeriodogramFloor<float>::least_power).cwiseMin(1e22F);
     }
 
-    static Matrix<float> dictionary(const Matrix<float>& spectra, const Spectrum<float>& mean) {
-        Matrix<float> atoms = Matrix<float>::Ones(spectra.rows(), spectra.cols() + signal_atoms);
+    static Matrix<F> dictionary(const Matrix<F>& spectra, const Spectrum<F>& mean) {
+        Matrix<F> atoms = Matrix<F>::Ones(spectra.rows(), spectra.cols() + signal_atoms);
         atoms.leftCols(spectra.cols()) = spectra.array().colwise() / mean;
         return atoms;
     }
@@ -129,7 +130,7 @@ private:
     }
 
     // The last band takes the bins that are left over.
-    [[nodiscard]] auto band_of(Spectrum<float>& values, Index band) const noexcept {
+    [[nodiscard]] auto band_of(Spectrum<F>& values, Index band) const noexcept {
         const Index first = band * band_bins;
         return values.segment(first, band + 1 < scales_.size() ? band_bins : bins_ - first);
     }
@@ -206,26 +207,28 @@ private:
 
     Index bins_;
     Index noise_atoms_;
-    Spectrum<float> mean_;
-    FrameNmf<float, Divergence::itakura_saito> nmf_;
+    Spectrum<F> mean_;
+    FrameNmf<F, Divergence::itakura_saito> nmf_;
     float quiet_level_;
-    std::optional<detail::QuietLevel> quiet_;  // Only for a print whose level is free
+    std::optional<detail::QuietLevel<F>> quiet_;  // Only for a print whose level is free
     float step_ = 0;
-    Matrix<float> succession_;
-    Vector<float> shapes_ = Vector<float>::Constant(nmf_.atoms(), signal_shape);
-    Vector<float> strengths_{nmf_.atoms()};
-    Vector<float> last_{noise_atoms_ + 1};
-    Vector<float> expected_{noise_atoms_};
-    Spectrum<float> scales_{(std::max<Index>)(bins_ / band_bins, 1)};
-    Spectrum<float> band_power_{scales_.size()};
-    Spectrum<float> band_noise_{scales_.size()};
-    Spectrum<float> relative_{bins_};
-    Spectrum<float> noise_{bins_};
-    Spectrum<float> excess_average_{bins_};
-    Spectrum<float> signal_{bins_};
+    Matrix<F> succession_;
+    Vector<F> shapes_ = Vector<F>::Constant(nmf_.atoms(), signal_shape);
+    Vector<F> strengths_{nmf_.atoms()};
+    Vector<F> last_{noise_atoms_ + 1};
+    Vector<F> expected_{noise_atoms_};
+    Spectrum<F> scales_{(std::max<Index>)(bins_ / band_bins, 1)};
+    Spectrum<F> band_power_{scales_.size()};
+    Spectrum<F> band_noise_{scales_.size()};
+    Spectrum<F> relative_{bins_};
+    Spectrum<F> noise_{bins_};
+    Spectrum<F> excess_average_{bins_};
+    Spectrum<F> signal_{bins_};
     detail::BinArray<float> excess_{bins_};
     float log_level_ = 0;
     Index frame_ = 0;
 };
+
+using NoisePrintFit = BasicNoisePrintFit<float>;
 
 }  // namespace blanch

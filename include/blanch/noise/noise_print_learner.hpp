@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
 #include "blanch/core/random.hpp"
 #include "blanch/models/noise_print.hpp"
@@ -19,8 +20,9 @@ inline constexpr float steady_spread = 0.1F;
 inline constexpr float half_unrest = 0.04F;
 
 /// Each value's mean with its neighbours, `reach` to either side.
-inline Spectrum<float> smoothed(const Spectrum<float>& values, Index reach) {
-    Spectrum<float> means(values.size());
+template <Lazy F>
+Spectrum<F> smoothed(const Spectrum<F>& values, Index reach) {
+    Spectrum<F> means(values.size());
     for (Index bin = 0; bin < values.size(); ++bin) {
         const Index first = (std::max<Index>)(bin - reach, 0);
         means[bin] =
@@ -31,34 +33,36 @@ inline Spectrum<float> smoothed(const Spectrum<float>& values, Index reach) {
 
 /// The mean PSD, smoothed over frequency but for the peaks and dips that chance cannot explain in
 /// so many frames.
-inline Spectrum<float> mean_psd(const Matrix<float>& periodograms) {
+template <Lazy F>
+Spectrum<F> mean_psd(const Matrix<F>& periodograms) {
     constexpr float chance_deviance = 4;
     const auto frames = static_cast<float>(periodograms.cols());
-    Spectrum<float> mean = periodograms.rowwise().mean();
+    Spectrum<F> mean = periodograms.rowwise().mean();
     mean += 1e-15F * mean.mean() + PeriodogramFloor<float>::least_power;
-    const Spectrum<float> smooth = smoothed(mean, 2 + 12 / periodograms.cols());
-    const Spectrum<float> ratio = mean / smooth;
-    const Spectrum<float> deviance = 2 * frames * (ratio - 1 - ratio.log());
+    const Spectrum<F> smooth = smoothed(mean, 2 + 12 / periodograms.cols());
+    const Spectrum<F> ratio = mean / smooth;
+    const Spectrum<F> deviance = 2 * frames * (ratio - 1 - ratio.log());
     return smooth *
            (ratio.log() * (1 - chance_deviance / deviance.cwiseMax(chance_deviance))).exp();
 }
 
 /// For each bin, from 0 to 1: how much more the power around it varies than a stationary noise's.
-inline Spectrum<float> unrest_of(const Matrix<float>& relative) {
+template <Lazy F>
+Spectrum<F> unrest_of(const Matrix<F>& relative) {
     // Bins three apart, and frames two apart, are all but independent in stationary noise.
     const Index bins = relative.rows();
     const Index frames = relative.cols();
-    if (frames < 2 * frames_per_atom) return Spectrum<float>::Zero(bins);
-    const Matrix<float> centred = relative.colwise() - relative.rowwise().mean();
-    Spectrum<float> along_time = Spectrum<float>::Zero(bins);
-    Spectrum<float> along_frequency = Spectrum<float>::Zero(bins);
+    if (frames < 2 * frames_per_atom) return Spectrum<F>::Zero(bins);
+    const Matrix<F> centred = relative.colwise() - relative.rowwise().mean();
+    Spectrum<F> along_time = Spectrum<F>::Zero(bins);
+    Spectrum<F> along_frequency = Spectrum<F>::Zero(bins);
     for (Index frame = 0; frame < frames; ++frame) {
         const auto now = centred.col(frame).array();
         along_frequency.head(bins - 3) += now.head(bins - 3) * now.tail(bins - 3);
         if (frame >= 2) along_time += now * centred.col(frame - 2).array();
     }
     const auto count = static_cast<float>(frames);
-    const Spectrum<float> excess =
+    const Spectrum<F> excess =
         (smoothed(along_time, 4).cwiseMax(smoothed(along_frequency, 4)) / count -
          steady_spread / std::sqrt(count))
             .cwiseMax(0);
@@ -66,25 +70,26 @@ inline Spectrum<float> unrest_of(const Matrix<float>& relative) {
 }
 
 /// Regresses each frame's strengths on those of the frame before, under the KL divergence.
-inline Matrix<float> succession_of(const Matrix<float>& strengths) {
+template <Lazy F>
+Matrix<F> succession_of(const Matrix<F>& strengths) {
     const Index atoms = strengths.rows();
     const Index pairs = strengths.cols() - 1;
-    Matrix<float> succession =
-        Matrix<float>::Constant(atoms, atoms + 1, 0.1F / static_cast<float>(atoms));
+    Matrix<F> succession = Matrix<F>::Constant(atoms, atoms + 1, 0.1F / static_cast<float>(atoms));
     succession.diagonal().setConstant(0.5F);
     succession.col(atoms).setConstant(0.4F);
     if (pairs < 1) return succession;
-    Matrix<float> before = Matrix<float>::Ones(atoms + 1, pairs);
+    Matrix<F> before = Matrix<F>::Ones(atoms + 1, pairs);
     before.topRows(atoms) = strengths.leftCols(pairs);
-    BatchNmf<float, Divergence::kullback_leibler>({atoms, atoms + 1, pairs})
+    BatchNmf<F, Divergence::kullback_leibler>({atoms, atoms + 1, pairs})
         .solve(strengths.rightCols(pairs), succession, before,
                {.update = NmfFactors::basis, .max_iterations = 10, .tolerance = 0});
     return succession;
 }
 
-inline Basis random_basis(const Framing& framing, Index atoms) {
+template <Lazy F>
+Basis random_basis(const Framing& framing, Index atoms) {
     Random random(1);
-    Basis basis{framing.sample_rate_hz, Matrix<float>(framing.bins(), atoms)};
+    Basis basis{framing.sample_rate_hz, Matrix<F>(framing.bins(), atoms)};
     for (float& value : as_span(basis.atoms)) value = static_cast<float>(0.5 + random.uniform());
     return basis;
 }
@@ -93,7 +98,9 @@ inline Basis random_basis(const Framing& framing, Index atoms) {
 
 /// Learns a noise from periodograms of it alone, one in each column, in the order of time. The
 /// KL adapter works on them relative to their mean, so that quiet bins count as much as loud ones.
-inline NoisePrint learn_noise_print(const Matrix<float>& periodograms, const Framing& framing) {
+template <detail::Lazy F = float>
+NoisePrint learn_noise_print(const std::type_identity_t<Matrix<F>>& periodograms,
+                             const Framing& framing) {
     using namespace detail::print_learning;
     detail::Checks()
         .that(periodograms.rows() == framing.bins(),
@@ -101,32 +108,35 @@ inline NoisePrint learn_noise_print(const Matrix<float>& periodograms, const Fra
         .range("the number of periodograms", periodograms.cols(), 1, 10'000)
         .enforce();
     const Index frames = periodograms.cols();
-    const Spectrum<float> mean = mean_psd(periodograms);
-    const Matrix<float> relative = (periodograms.array().colwise() / mean) + 1e-6F;
-    const Spectrum<float> unrest = unrest_of(relative);
+    const Spectrum<F> mean = mean_psd(periodograms);
+    const Matrix<F> relative = (periodograms.array().colwise() / mean) + 1e-6F;
+    const Spectrum<F> unrest = unrest_of(relative);
 
     const Index atoms = std::clamp<Index>(frames / frames_per_atom, 1, max_atoms);
-    BasisAdapter<float> adapter(random_basis(framing, atoms), framing,
-                                {.max_frames = static_cast<int>(frames),
-                                 .max_iterations = iterations,
-                                 .tolerance = 0,
-                                 .scale = SpectrumScale::power,
-                                 .solver = NmfSolver::accelerated});
+    BasisAdapter<F> adapter(random_basis<F>(framing, atoms), framing,
+                            {.max_frames = static_cast<int>(frames),
+                             .max_iterations = iterations,
+                             .tolerance = 0,
+                             .scale = SpectrumScale::power,
+                             .solver = NmfSolver::accelerated});
     for (Index frame = 0; frame < frames; ++frame) adapter.add(relative.col(frame));
     adapter.adapt();
 
-    NoisePrint print{.spectra = {framing.sample_rate_hz, adapter.atoms()}, .unrest = unrest.mean()};
-    const Vector<float> strengths = adapter.activations().rowwise().mean();
-    print.succession = succession_of(adapter.activations().array().colwise() / strengths.array());
+    Matrix<F> spectra = adapter.atoms();
+    NoisePrint print{.unrest = unrest.mean()};
+    const Vector<F> strengths = adapter.activations().rowwise().mean();
+    print.succession =
+        succession_of<F>(adapter.activations().array().colwise() / strengths.array());
     for (Index atom = 0; atom < atoms; ++atom) {
         const auto variation = adapter.activations().row(atom).array() / strengths[atom] - 1;
         print.steadiness.push_back(1 / (variation.square().mean() + 1e-3F));
         // Where the noise is stationary, an atom's detail is only the chance of a few frames.
-        auto spectrum = print.spectra.atoms.col(atom).array();
+        auto spectrum = spectra.col(atom).array();
         spectrum = strengths[atom] * (unrest * spectrum + (1 - unrest) * spectrum.mean());
     }
-    const Spectrum<float> total = print.spectra.atoms.rowwise().sum();
-    print.spectra.atoms.array().colwise() *= mean / total;
+    const Spectrum<F> total = spectra.rowwise().sum();
+    spectra.array().colwise() *= mean / total;
+    print.spectra = {framing.sample_rate_hz, spectra};
     return print;
 }
 

@@ -17,12 +17,12 @@ inline constexpr double longest_noise_sample_s = 30;
 namespace detail {
 
 /// The channels' mean periodograms, without the silent ones.
-template <Sample T>
-Matrix<float> heard_periodograms(std::span<const std::span<const T>> channels,
-                                 const Framing& framing, double longest_s) {
+template <Sample T, Lazy F = float>
+Matrix<F> heard_periodograms(std::span<const std::span<const T>> channels, const Framing& framing,
+                             double longest_s) {
     auto length = static_cast<Index>(longest_s * framing.sample_rate_hz);
     for (const auto samples : channels) length = (std::min)(length, std::ssize(samples));
-    Matrix<float> all = Matrix<float>::Zero(framing.bins(), length / framing.hop_size);
+    Matrix<F> all = Matrix<F>::Zero(framing.bins(), length / framing.hop_size);
     const T share = 1 / static_cast<T>((std::max<std::size_t>)(channels.size(), 1));
     for (const auto samples : channels) {
         Index column = 0;
@@ -33,31 +33,51 @@ Matrix<float> heard_periodograms(std::span<const std::span<const T>> channels,
     }
     Index kept = 0;
     for (Index column = 0; column < all.cols(); ++column) {
-        if (PeriodogramFloor<float>::of(column_span(all, column)).is_silent()) continue;
+        if (PeriodogramFloor<F>::of(column_span(all, column)).is_silent()) continue;
         all.col(kept++) = all.col(column);
     }
     return all.leftCols(kept);
 }
+
+/// A sample's frames, which give its print or the reason why it has none.
+template <Sample T>
+class SampleFrames {
+public:
+    SampleFrames(std::span<const std::span<const T>> channels, double sample_rate_hz,
+                 double longest_s = longest_noise_sample_s)
+        : framing_(Framing::for_rate(sample_rate_hz)),
+          length_s_(channels.empty() ? 0
+                                     : static_cast<double>(channels[0].size()) / sample_rate_hz),
+          heard_(heard_periodograms(channels, framing_, longest_s)) {}
+
+    [[nodiscard]] Problem problem() const {
+        // A shorter one may not hold a whole frame.
+        constexpr double shortest_s = 0.049;
+        if (length_s_ < shortest_s) {
+            return joined({"the noise sample is too short: it lasts ", to_text(length_s_),
+                           " s, but must last 0.05 s"});
+        }
+        return heard_.cols() > 0 ? std::nullopt : Problem("the noise sample is silent");
+    }
+
+    /// There must be no problem.
+    [[nodiscard]] NoisePrint print() const { return learn_noise_print(heard_, framing_); }
+
+private:
+    Framing framing_;
+    double length_s_;
+    Matrix<float> heard_;
+};
 
 }  // namespace detail
 
 /// Why nothing can be learnt from these channels of noise, if so.
 template <Sample T>
 Problem noise_sample_problem(std::span<const std::span<const T>> channels, double sample_rate_hz) {
-    // A shorter one may not hold a whole frame.
-    constexpr double shortest_s = 0.049;
-    const Framing framing = Framing::for_rate(sample_rate_hz);
-    const double length_s =
-        channels.empty() ? 0 : static_cast<double>(channels[0].size()) / sample_rate_hz;
-    if (length_s < shortest_s) {
-        return "the noise sample is too short: it lasts " + detail::to_text(length_s) +
-               " s, but must last 0.05 s";
-    }
-    const auto is_heard = [&](double within_s) {
-        return detail::heard_periodograms(channels, framing, within_s).cols() > 0;
-    };
-    if (is_heard(2 * shortest_s) || is_heard(longest_noise_sample_s)) return std::nullopt;
-    return "the noise sample is silent";
+    constexpr double usually_enough_s = 0.1;
+    if (!detail::SampleFrames(channels, sample_rate_hz, usually_enough_s).problem())
+        return std::nullopt;
+    return detail::SampleFrames(channels, sample_rate_hz).problem();
 }
 
 template <Sample T>
@@ -68,10 +88,9 @@ Problem noise_sample_problem(std::span<const T> sample, double sample_rate_hz) {
 /// Learns the noise that these channels have on average. The print serves streams of any rate.
 template <Sample T>
 NoisePrint learn_noise_print(std::span<const std::span<const T>> channels, double sample_rate_hz) {
-    detail::Checks().also(noise_sample_problem(channels, sample_rate_hz)).enforce();
-    const Framing framing = Framing::for_rate(sample_rate_hz);
-    return learn_noise_print(detail::heard_periodograms(channels, framing, longest_noise_sample_s),
-                             framing);
+    const detail::SampleFrames frames(channels, sample_rate_hz);
+    detail::Checks().also(frames.problem()).enforce();
+    return frames.print();
 }
 
 template <Sample T>
@@ -80,8 +99,9 @@ NoisePrint learn_noise_print(std::span<const T> sample, double sample_rate_hz) {
 }
 
 /// A copy of a model, or for null of the built-in one, that knows this noise.
-inline std::shared_ptr<Model> with_noise_print(const std::shared_ptr<const Model>& model,
-                                               NoisePrint print) {
+template <detail::Lazy = float>
+std::shared_ptr<Model> with_noise_print(const std::shared_ptr<const Model>& model,
+                                        NoisePrint print) {
     auto copy = std::make_shared<Model>(*detail::or_builtin(model));
     copy->noise_print = std::move(print);
     return copy;

@@ -84,9 +84,7 @@ private:
         const double rate_hz = codebooks.sample_rate_hz;
         const Matrix<T> speech = ar_dictionary<T>(codebooks.speech, rate_hz, framing);
         const Matrix<T> noise = ar_dictionary<T>(codebooks.noise, rate_hz, framing);
-        Matrix<T> dictionary = Matrix<T>::Ones(speech.rows(), speech.cols() + noise.cols() + 1);
-        dictionary.leftCols(speech.cols()) = speech;
-        dictionary.middleCols(speech.cols(), noise.cols()) = noise;
+        const Matrix<T> dictionary = detail::beside_ones(detail::side_by_side(speech, noise));
 
         // The paper sums over both sides of the spectrum, where the two end bins stand once.
         std::vector<double> weights(detail::to_size(speech.rows()), 1);

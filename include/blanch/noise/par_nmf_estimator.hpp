@@ -2,10 +2,10 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "blanch/combiner/parametric_separator.hpp"
 #include "blanch/models/builtin_model.hpp"
-#include "blanch/noise/any_estimator.hpp"
 #include "blanch/noise/combined_estimator.hpp"
 #include "blanch/noise/paper_par_nmf_estimator.hpp"
 
@@ -15,7 +15,7 @@ struct ParNmfConfig {
     double sample_rate_hz = 0;
     Preset preset = Preset::standard;
     /// Empty for the built-in model.
-    std::shared_ptr<const Model> model{};
+    SharedModel model{};
     /// What to keep. Unless set, what the model was made for, or else speech.
     std::optional<Signal> signal = std::nullopt;
 
@@ -26,32 +26,65 @@ struct ParNmfConfig {
     [[nodiscard]] Problem problem() const {
         return detail::Checks()
             .also(Framing::rate_problem(sample_rate_hz))
-            .also(detail::model_problem(model))
+            .also(model.problem())
             .also(combiner().problem(model.get()))
             .problem();
     }
 };
 
-/// The estimator of `ParNmfPrewhitener`, in the configuration's preset.
+/// The estimator of `ParNmfPrewhitener`, in the configuration's preset. It has no virtual
+/// functions, so a file compiles only the members that it calls. Its state is on the heap.
 template <Sample T>
-AnyEstimator<T> par_nmf_estimator(const ParNmfConfig& config) {
-    detail::Checks().also(config.problem()).enforce();
-    const double rate_hz = config.sample_rate_hz;
-    const Framing framing = Framing::for_rate(rate_hz);
-    const std::shared_ptr<const Model> model = detail::or_builtin(config.model);
-    if (config.preset == Preset::paper) {
-        return AnyEstimator(PaperParNmfEstimator<T>(framing, model->codebooks_for(rate_hz)));
-    }
-    return AnyEstimator(CombinedEstimator<T, ParametricSeparator>(rate_hz, {*model, framing}, model,
-                                                                  config.combiner()));
-}
-
-/// The same, as a type of its own.
-template <Sample T>
-class ParNmfEstimator : public AnyEstimator<T> {
+class ParNmfEstimator {
 public:
-    explicit ParNmfEstimator(const ParNmfConfig& config)
-        : AnyEstimator<T>(par_nmf_estimator<T>(config)) {}
+    using Scalar = T;
+
+    explicit ParNmfEstimator(const ParNmfConfig& config) {
+        detail::Checks().also(config.problem()).enforce();
+        const double rate_hz = config.sample_rate_hz;
+        const Framing framing = Framing::for_rate(rate_hz);
+        const SharedModel model = config.model.or_builtin();
+        if (config.preset == Preset::paper) {
+            paper_ =
+                detail::Cloned(std::make_unique<Paper>(framing, model->codebooks_for(rate_hz)));
+        } else {
+            combined_ = detail::Cloned(std::make_unique<Combined>(
+                rate_hz, ParametricSeparator(*model, framing), model, config.combiner()));
+        }
+    }
+
+    void update(const Spectrum<T>& periodogram) noexcept {
+        paper_ ? paper_->update(periodogram) : combined_->update(periodogram);
+    }
+    void reset() noexcept { paper_ ? paper_->reset() : combined_->reset(); }
+
+    [[nodiscard]] NoiseEstimate<T> estimate() const noexcept {
+        return paper_ ? estimate_of(*paper_) : combined_->estimate();
+    }
+    [[nodiscard]] const Spectrum<T>& noise_psd() const noexcept { return estimate().steady; }
+    [[nodiscard]] const Spectrum<T>& quick_psd() const noexcept { return estimate().quick; }
+    [[nodiscard]] Framing framing() const noexcept {
+        return paper_ ? paper_->framing() : combined_->framing();
+    }
+
+    // As for an `AdaptingNoiseEstimator`. The paper preset learns nothing, and gives false or null.
+    bool adapt_to(std::span<const T> sample) { return combined_ && combined_->adapt_to(sample); }
+    [[nodiscard]] bool is_adapted() const noexcept { return combined_ && combined_->is_adapted(); }
+    [[nodiscard]] bool needs_pause_ahead() const noexcept { return false; }
+    [[nodiscard]] std::shared_ptr<const Model> adapted_model() const {
+        return combined_ ? combined_->adapted_model() : nullptr;
+    }
+    [[nodiscard]] Problem sample_mismatch() const {
+        return combined_ ? combined_->sample_mismatch() : std::nullopt;
+    }
+
+private:
+    using Paper = PaperParNmfEstimator<T>;
+    using Combined = CombinedEstimator<T, ParametricSeparator>;
+
+    // One of the two.
+    detail::Cloned<Paper> paper_;
+    detail::Cloned<Combined> combined_;
 };
 
 }  // namespace blanch

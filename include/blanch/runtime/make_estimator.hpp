@@ -44,10 +44,10 @@ AnyEstimator<T> make_estimator(const MethodSettings& settings, double sample_rat
     const Framing framing = Framing::for_rate(sample_rate_hz);
     switch (settings.method) {
         case Method::parnmf:
-            return par_nmf_estimator<T>({.sample_rate_hz = sample_rate_hz,
-                                         .preset = settings.preset,
-                                         .model = settings.model,
-                                         .signal = signal_of(settings)});
+            return AnyEstimator(ParNmfEstimator<T>({.sample_rate_hz = sample_rate_hz,
+                                                    .preset = settings.preset,
+                                                    .model = settings.model,
+                                                    .signal = signal_of(settings)}));
         case Method::adaptive_nmf:
         case Method::fixed_nmf:
             return adaptive_nmf_estimator<T>({.sample_rate_hz = sample_rate_hz,

@@ -37,6 +37,7 @@ namespace detail {
 /// KL-divergence NMF on many threads. Each slice of frames updates its own copy of the basis; the
 /// copies' mean, weighted by each atom's activity in the slice, is exactly the update that all the
 /// frames would have made together.
+template <Lazy = float>
 class SlicedFactorisation {
 public:
     SlicedFactorisation(const Matrix<float>& periodograms, Index atoms, std::uint64_t seed)
@@ -92,7 +93,8 @@ private:
 /// Learns atoms of unit sum from the frames' magnitudes, by multiplicative updates for the KL
 /// divergence from a random start (D. D. Lee, H. S. Seung, "Algorithms for non-negative matrix
 /// factorization", NIPS 2000).
-inline Basis train_basis(const TrainingFrames& frames, const BasisTrainingConfig& config = {}) {
+template <detail::Lazy = float>
+Basis train_basis(const TrainingFrames& frames, const BasisTrainingConfig& config = {}) {
     detail::Checks().also(config.problem()).also(frames.problem(config.atoms)).enforce();
     detail::Checks()
         .range("bins times atoms", frames.framing.bins() * config.atoms, 1,

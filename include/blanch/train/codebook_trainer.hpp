@@ -39,8 +39,8 @@ inline int codebook_order_for(double sample_rate_hz) noexcept {
 namespace detail {
 
 /// The line spectral frequencies of each frame's AR model.
-inline Matrix<double> frame_lsfs(const TrainingFrames& frames,
-                                 const CodebookTrainingConfig& config) {
+template <detail::Lazy = float>
+Matrix<double> frame_lsfs(const TrainingFrames& frames, const CodebookTrainingConfig& config) {
     // Keeps the frequencies apart on a pure tone or an empty band.
     constexpr double floor_db = 80;
     const Framing framing = Framing::for_rate(config.sample_rate_hz);
@@ -61,7 +61,8 @@ inline Matrix<double> frame_lsfs(const TrainingFrames& frames,
 }  // namespace detail
 
 /// Fits an AR model to each frame, and clusters the models' line spectral frequencies.
-inline Codebook train_codebook(const TrainingFrames& frames, const CodebookTrainingConfig& config) {
+template <detail::Lazy = float>
+Codebook train_codebook(const TrainingFrames& frames, const CodebookTrainingConfig& config) {
     detail::Checks()
         .also(config.problem())
         .also(frames.problem(config.entries))

@@ -64,13 +64,14 @@ struct TrainedCombiner {
 ///
 /// Each recording comes at 16 kHz and, if it has more than 8 kHz of band, also at 48 kHz. The
 /// `add_` functions return false for one that they leave out, as silent or shorter than a second.
-class CombinerTrainer {
+template <detail::Lazy>
+class BasicCombinerTrainer {
 public:
     using Samples = std::span<const float>;
     static constexpr double sample_rate_hz = detail::synthetic::narrow_framing.sample_rate_hz;
     static constexpr double wide_rate_hz = detail::synthetic::wide_framing.sample_rate_hz;
 
-    explicit CombinerTrainer(CombinerTrainerConfig config = {})
+    explicit BasicCombinerTrainer(CombinerTrainerConfig config = {})
         : config_(detail::validated(std::move(config))),
           shape_(detail::shape_of(detail::network_of(config_.preset))) {}
 
@@ -120,7 +121,7 @@ public:
         library_.synthesise((std::min)(config_.steps / 4000.0, 1.0), random);
         const detail::subbands::Lesson lesson{library_, model, shape_, config_.signal};
         const CombinerScore before = validate(lesson, state.weights);
-        detail::subbands::Batch batch(lesson, random, config_.threads);
+        detail::subbands::Batch<> batch(lesson, random, config_.threads);
         while (state.step < config_.steps) {
             const CombinerScore score = score_of(batch.run(state.weights));
             detail::network::descend(shape_, batch.gradient(), rate_at(state.step), state);
@@ -171,7 +172,7 @@ private:
         const bool has_held_out = !held_out_.empty();
         if (has_held_out) std::swap(library_.noise, held_out_);
         Random random(0);
-        detail::subbands::Batch batch(lesson, random, config_.threads);
+        detail::subbands::Batch<> batch(lesson, random, config_.threads);
         detail::subbands::LossTerms mean;
         for (int run = 0; run < runs; ++run) mean.add(batch.run(weights), 1.0 / runs);
         if (has_held_out) std::swap(library_.noise, held_out_);
@@ -183,5 +184,7 @@ private:
     detail::synthetic::SoundLibrary library_;
     detail::synthetic::Shelf held_out_;
 };
+
+using CombinerTrainer = BasicCombinerTrainer<float>;
 
 }  // namespace blanch

@@ -19,9 +19,10 @@ namespace blanch {
 namespace detail {
 
 /// A set of vectors, divided into cells around centres.
+template <Lazy F>
 class Partition {
 public:
-    Partition(const Matrix<double>& vectors, int threads)
+    Partition(const Matrix<F>& vectors, int threads)
         : vectors_(vectors),
           centres_(vectors.rows(), 1),
           members_(to_size(vectors.cols())),
@@ -29,12 +30,12 @@ public:
         move_centres_to_means();
     }
 
-    [[nodiscard]] const Matrix<double>& centres() const noexcept { return centres_; }
+    [[nodiscard]] const Matrix<F>& centres() const noexcept { return centres_; }
 
     /// Splits the `count` cells with the largest summed distance.
     void split(Index count) {
         const Index size = centres_.cols();
-        Matrix<double> scatter = Matrix<double>::Zero(centres_.rows(), size);
+        Matrix<F> scatter = Matrix<F>::Zero(centres_.rows(), size);
         for (Index i = 0; i < vectors_.cols(); ++i) {
             const Index cell = members_[to_size(i)].cell;
             scatter.col(cell) += (vectors_.col(i) - centres_.col(cell)).cwiseAbs2();
@@ -43,11 +44,11 @@ public:
         std::iota(widest.begin(), widest.end(), 0);
         std::ranges::sort(widest, {},
                           [&](Index cell) { return std::pair(-scatter.col(cell).sum(), cell); });
-        const Vector<double> sizes = cell_sizes();
+        const Vector<F> sizes = cell_sizes();
         centres_.conservativeResize(Eigen::NoChange, size + count);
         for (Index i = 0; i < count; ++i) {
             const Index cell = widest[to_size(i)];
-            const Vector<double> nudge = 0.01 * (scatter.col(cell) / sizes[cell]).cwiseSqrt();
+            const Vector<F> nudge = 0.01 * (scatter.col(cell) / sizes[cell]).cwiseSqrt();
             centres_.col(size + i) = centres_.col(cell) + nudge;
             centres_.col(cell) -= nudge;
         }
@@ -91,7 +92,7 @@ private:
 
     /// Each empty cell takes the worst-served vector that another cell can spare.
     void fill_empty_cells() {
-        Vector<double> sizes = cell_sizes();
+        Vector<F> sizes = cell_sizes();
         for (Index cell = 0; cell < sizes.size(); ++cell) {
             if (sizes[cell] > 0) continue;
             Member& moved = *std::ranges::max_element(members_, {}, [&](const Member& member) {
@@ -108,25 +109,26 @@ private:
         for (Index i = 0; i < vectors_.cols(); ++i) {
             centres_.col(members_[to_size(i)].cell) += vectors_.col(i);
         }
-        const Vector<double> sizes = cell_sizes();
+        const Vector<F> sizes = cell_sizes();
         for (Index cell = 0; cell < sizes.size(); ++cell) centres_.col(cell) /= sizes[cell];
     }
 
-    [[nodiscard]] Vector<double> cell_sizes() const {
-        Vector<double> sizes = Vector<double>::Zero(centres_.cols());
+    [[nodiscard]] Vector<F> cell_sizes() const {
+        Vector<F> sizes = Vector<F>::Zero(centres_.cols());
         for (const Member& member : members_) ++sizes[member.cell];
         return sizes;
     }
 
-    const Matrix<double>& vectors_;
-    Matrix<double> centres_;
+    const Matrix<F>& vectors_;
+    Matrix<F> centres_;
     std::vector<Member> members_;
     int threads_;
 };
 
 /// Stops counting at `enough`.
-inline Index count_distinct_columns(const Matrix<double>& vectors, Index enough) {
-    std::set<std::vector<double>> seen;
+template <Lazy F>
+Index count_distinct_columns(const Matrix<F>& vectors, Index enough) {
+    std::set<std::vector<F>> seen;
     for (Index i = 0; i < vectors.cols() && std::ssize(seen) < enough; ++i) {
         seen.emplace(vectors.col(i).data(), vectors.col(i).data() + vectors.rows());
     }
@@ -137,7 +139,8 @@ inline Index count_distinct_columns(const Matrix<double>& vectors, Index enough)
 
 /// The `entries` columns that best stand for the columns of `vectors`, by squared distance. Each is
 /// a mean of some of them. `threads` (0 for one on each core) does not change the result.
-inline Matrix<double> lbg(const Matrix<double>& vectors, int entries, int threads = 0) {
+template <detail::Lazy F = double>
+Matrix<double> lbg(const Matrix<double>& vectors, int entries, int threads = 0) {
     const auto is_usable = [](double value) {
         return detail::is_finite(value) && std::abs(value) < 1e100;
     };
@@ -146,13 +149,13 @@ inline Matrix<double> lbg(const Matrix<double>& vectors, int entries, int thread
         .that(std::ranges::all_of(detail::as_span(vectors), is_usable),
               "training vectors must be finite, and below 1e100")
         .enforce();
-    if (const Index distinct = detail::count_distinct_columns(vectors, entries);
+    if (const Index distinct = detail::count_distinct_columns<F>(vectors, entries);
         distinct < entries) {
         fail("too little training data: " + std::to_string(entries) +
              " codebook entries need as many distinct vectors, but there are " +
              std::to_string(distinct));
     }
-    detail::Partition partition(vectors, threads);
+    detail::Partition<F> partition(vectors, threads);
     for (Index size = 1; size < entries; size = partition.centres().cols()) {
         partition.split((std::min)(size, entries - size));
         partition.refine();

@@ -65,7 +65,8 @@ inline Problem source_problem(const std::string& name, const std::optional<Train
 }  // namespace detail
 
 /// Trains the codebooks and the basis of each source in `set`; the combiner stays the built-in one.
-inline Model train_model(const TrainingSet& set, const ModelTrainingConfig& config = {}) {
+template <detail::Lazy = float>
+Model train_model(const TrainingSet& set, const ModelTrainingConfig& config = {}) {
     const int atoms = config.basis.atoms;
     detail::Checks()
         .also(config.problem())

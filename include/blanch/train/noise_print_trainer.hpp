@@ -15,17 +15,17 @@ inline constexpr double max_print_training_s = 120;
 
 /// Learns a print whose level is free, in which every recording counts the same whatever its own.
 /// Empty if all are silent.
-inline std::optional<NoisePrint> train_noise_print(std::span<const std::vector<float>> recordings,
-                                                   double sample_rate_hz) {
+template <detail::Lazy F = float>
+std::optional<NoisePrint> train_noise_print(std::span<const std::vector<float>> recordings,
+                                            double sample_rate_hz) {
     const Framing framing = Framing::for_rate(sample_rate_hz);
     detail::Checks()
         .range("the number of recordings", recordings.size(), 1, max_print_recordings)
         .enforce();
     const double each_s = max_print_training_s / static_cast<double>(recordings.size());
-    Matrix<float> all(framing.bins(), 0);
+    Matrix<F> all(framing.bins(), 0);
     for (const std::span<const float> samples : recordings) {
-        const Matrix<float> part =
-            detail::heard_periodograms<float>({&samples, 1}, framing, each_s);
+        const Matrix<F> part = detail::heard_periodograms<float>({&samples, 1}, framing, each_s);
         if (part.cols() == 0) continue;
         all.conservativeResize(Eigen::NoChange, all.cols() + part.cols());
         all.rightCols(part.cols()) = part / part.mean();
@@ -33,7 +33,8 @@ inline std::optional<NoisePrint> train_noise_print(std::span<const std::vector<f
     if (all.cols() == 0) return std::nullopt;
 
     NoisePrint print = learn_noise_print(all, framing);
-    detail::QuietLevel quiet(print.spectra.atoms.rowwise().sum());
+    const Matrix<F>& spectra = print.spectra.atoms;
+    detail::QuietLevel<F> quiet(spectra.rowwise().sum());
     double total = 0;
     for (Index frame = 0; frame < all.cols(); ++frame) total += quiet.update(&all(0, frame));
     print.quiet_level = total / static_cast<double>(all.cols());

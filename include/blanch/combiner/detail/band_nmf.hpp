@@ -4,6 +4,7 @@
 #include <span>
 
 #include "blanch/combiner/band_frame.hpp"
+#include "blanch/core/detail/columns.hpp"
 #include "blanch/nmf/frame_nmf.hpp"
 
 namespace blanch {
@@ -15,7 +16,7 @@ class BandNmf {
 public:
     /// Both have a row for each band, as from `detail::bands::pool_atoms`.
     BandNmf(const Matrix<float>& speech, const Matrix<float>& noise)
-        : nmf_(side_by_side(speech, noise)),
+        : nmf_(dictionary(speech, noise)),
           speech_atoms_(speech.cols()),
           activations_(detail::to_size(nmf_.atoms())) {}
 
@@ -43,15 +44,12 @@ public:
 private:
     static constexpr int iterations = 3;
 
-    static Matrix<float> side_by_side(const Matrix<float>& speech, const Matrix<float>& noise) {
+    static Matrix<float> dictionary(const Matrix<float>& speech, const Matrix<float>& noise) {
         const Index rows = (std::min)(speech.rows(), noise.rows());
         detail::Checks()
             .range("the number of bands in the model", rows, 1, detail::bands::count)
             .enforce();
-        Matrix<float> both(rows, speech.cols() + noise.cols());
-        both.leftCols(speech.cols()) = speech.topRows(rows);
-        both.rightCols(noise.cols()) = noise.topRows(rows);
-        return both;
+        return detail::side_by_side(speech, noise);
     }
 
     template <class Values>

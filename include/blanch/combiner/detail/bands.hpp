@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "blanch/simd/aligned.hpp"
 #include "blanch/simd/dispatch.hpp"
@@ -77,11 +78,14 @@ inline void pool(const float* spectrum, int bins, Values& means) noexcept {
 inline Matrix<float> pool_atoms(const Matrix<float>& atoms) {
     Matrix<float> pooled(within(atoms.rows()), atoms.cols());
     for (Index atom = 0; atom < atoms.cols(); ++atom) {
+        float total = 0;
         for (int band = 0; band < pooled.rows(); ++band) {
             const Index bins = (std::min<Index>)(width(band), atoms.rows() - first_bin(band));
-            pooled(band, atom) = atoms.col(atom).segment(first_bin(band), bins).mean();
+            const float* first = &atoms(first_bin(band), atom);
+            pooled(band, atom) = std::reduce(first, first + bins) / static_cast<float>(bins);
+            total += pooled(band, atom);
         }
-        pooled.col(atom) /= pooled.col(atom).sum();
+        for (Index band = 0; band < pooled.rows(); ++band) pooled(band, atom) /= total;
     }
     return pooled;
 }

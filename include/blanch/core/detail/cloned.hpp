@@ -1,27 +1,39 @@
 #pragma once
 
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 namespace blanch::detail {
 
-/// Owns an object behind an interface, and copies it with the interface's `clone()`.
-template <class Interface>
+/// Owns an object on the heap, or none, and copies it: one behind an interface with its `clone()`.
+template <class Object>
 class Cloned {
 public:
-    explicit Cloned(std::unique_ptr<Interface> object) noexcept : object_(std::move(object)) {}
+    Cloned() = default;
+    explicit Cloned(std::unique_ptr<Object> object) noexcept : object_(std::move(object)) {}
 
-    Cloned(const Cloned& other) : object_(other.object_ ? other.object_->clone() : nullptr) {}
+    Cloned(const Cloned& other) : object_(other.object_ ? copy_of(*other.object_) : nullptr) {}
     Cloned(Cloned&&) noexcept = default;
     Cloned& operator=(const Cloned& other) { return *this = Cloned(other); }
     Cloned& operator=(Cloned&&) noexcept = default;
     ~Cloned() = default;
 
-    Interface* operator->() noexcept { return object_.get(); }
-    const Interface* operator->() const noexcept { return object_.get(); }
+    explicit operator bool() const noexcept { return object_ != nullptr; }
+    const Object& operator*() const noexcept { return *object_; }
+    Object* operator->() noexcept { return object_.get(); }
+    const Object* operator->() const noexcept { return object_.get(); }
 
 private:
-    std::unique_ptr<Interface> object_;
+    static std::unique_ptr<Object> copy_of(const Object& object) {
+        if constexpr (std::is_abstract_v<Object>) {
+            return object.clone();
+        } else {
+            return std::make_unique<Object>(object);
+        }
+    }
+
+    std::unique_ptr<Object> object_;
 };
 
 }  // namespace blanch::detail

@@ -1,43 +1,54 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <utility>
 
-#include "blanch/combiner/detail/any_combiner.hpp"
+#include "blanch/noise/detail/any_print_estimator.hpp"
 #include "blanch/noise/detail/print_gain.hpp"
 #include "blanch/noise/noise_print_fit.hpp"
 
 namespace blanch::detail {
 
-/// All that a combiner gives, from a noise print alone. Whatever is not that noise is signal.
-class PrintEstimator {
+/// For any signal, all that a combiner gives, from a noise print alone: whatever is not that noise
+/// is signal.
+template <Lazy F>
+class PrintEstimator final : public AnyPrintEstimator {
 public:
-    PrintEstimator(const NoisePrint& print, const Framing& framing)
-        : fit_(print, framing), gain_(print, fit_.mean_psd()), steady_(fit_.mean_psd()) {}
-
-    Combined update(const float* periodogram) noexcept {
-        constexpr float steady_rate = 0.2F;  // About 70 ms
-        constexpr float even_bins = 3;       // Of signal, which give even odds
-        const Spectrum<float>& quick = fit_.update(periodogram);
-        gain_.update(periodogram, quick.data(), fit_.level());
-        const float rate = std::exchange(is_new_, false) ? 1 : steady_rate;
-        steady_ = (1 - rate) * steady_ + rate * quick;
-        const float bins = gain_.presence().sum();
-        return {as_span(steady_), as_span(quick), as_span(gain_.presence()), as_span(gain_.gain()),
-                bins * bins / (bins * bins + even_bins * even_bins)};
+    PrintEstimator(const NoisePrint& print, const Framing& framing, Signal signal)
+        : fit_(print, framing), steady_(fit_.mean_psd()) {
+        if (signal == Signal::anything) gain_.emplace(print, fit_.mean_psd());
     }
 
-    [[nodiscard]] const Spectrum<float>& mean_psd() const noexcept { return fit_.mean_psd(); }
+    [[nodiscard]] std::unique_ptr<AnyPrintEstimator> clone() const override {
+        return std::make_unique<PrintEstimator>(*this);
+    }
 
-    void reset() noexcept {
+    Combined update(const float* periodogram) noexcept override {
+        constexpr float steady_rate = 0.2F;  // About 70 ms
+        constexpr float even_bins = 3;       // Of signal, which give even odds
+        const Spectrum<F>& quick = fit_.update(periodogram);
+        if (!gain_) return {.steady = {}, .quick = as_span(quick)};
+        gain_->update(periodogram, quick.data(), fit_.level());
+        const float rate = std::exchange(is_new_, false) ? 1 : steady_rate;
+        steady_ = (1 - rate) * steady_ + rate * quick;
+        const float bins = gain_->presence().sum();
+        return {as_span(steady_), as_span(quick), as_span(gain_->presence()),
+                as_span(gain_->gain()), bins * bins / (bins * bins + even_bins * even_bins)};
+    }
+
+    [[nodiscard]] float mean_power() const noexcept override { return fit_.mean_psd().mean(); }
+
+    void reset() noexcept override {
         fit_.reset();
-        gain_.reset();
+        if (gain_) gain_->reset();
         is_new_ = true;
     }
 
 private:
-    NoisePrintFit fit_;
-    PrintGain gain_;
-    Spectrum<float> steady_;
+    BasicNoisePrintFit<F> fit_;
+    std::optional<PrintGain<F>> gain_;
+    Spectrum<F> steady_;
     bool is_new_ = true;
 };
 

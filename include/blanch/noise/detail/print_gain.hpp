@@ -17,9 +17,10 @@ namespace blanch::detail {
 ///
 /// The weights minimise the squared error on mixtures of music, speech and calls with steady,
 /// wandering and structured noise, under a penalty on an open gate in Gaussian noise.
+template <Lazy F = float>
 class PrintGain {
 public:
-    PrintGain(const NoisePrint& print, const Spectrum<float>& mean_psd)
+    PrintGain(const NoisePrint& print, const Spectrum<F>& mean_psd)
         : bins_(mean_psd.size()),
           per_mean_(1 / mean_psd),
           unrest_(static_cast<float>(print.unrest)),
@@ -41,8 +42,8 @@ public:
         });
     }
 
-    [[nodiscard]] const Spectrum<float>& gain() const noexcept { return gain_; }
-    [[nodiscard]] const Spectrum<float>& presence() const noexcept { return presence_; }
+    [[nodiscard]] const Spectrum<F>& gain() const noexcept { return gain_; }
+    [[nodiscard]] const Spectrum<F>& presence() const noexcept { return presence_; }
 
     void reset() noexcept {
         constexpr float of_noise_alone = 0.86F;
@@ -144,7 +145,7 @@ private:
     }
 
     Index bins_;
-    Spectrum<float> per_mean_;
+    Spectrum<F> per_mean_;
     float unrest_;
     float caution_;
     Bins last_signal_{bins_};
@@ -158,8 +159,8 @@ private:
     Bins near_long_{bins_};
     Bins surge_{bins_};
     float fullness_ = 0;
-    Spectrum<float> gain_ = Spectrum<float>::Zero(bins_);
-    Spectrum<float> presence_ = gain_;
+    Spectrum<F> gain_ = Spectrum<F>::Zero(bins_);
+    Spectrum<F> presence_ = gain_;
 };
 
 }  // namespace blanch::detail

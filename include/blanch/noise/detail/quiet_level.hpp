@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
+#include <utility>
 
 #include "blanch/simd/dispatch.hpp"
 #include "blanch/simd/pack_math.hpp"
@@ -11,21 +11,23 @@ namespace blanch::detail {
 
 /// The level of a stream's quiet moments against a spectrum, in binary orders of power: a slowly
 /// rising minimum of the mean log ratio. Speech hardly moves it, since it has gaps.
+template <Lazy F = float>
 class QuietLevel {
 public:
-    explicit QuietLevel(const Spectrum<float>& reference)
+    explicit QuietLevel(const Spectrum<F>& reference)
         : bins_(reference.size()), reference_(mean_log(reference.data())) {}
 
     /// Reads as many bins as the reference has.
     float update(const float* periodogram) noexcept {
         const float level = mean_log(periodogram) - reference_;
-        smoothed_ = least_ ? std::lerp(smoothed_, level, 0.4F) : level;
+        if (std::exchange(is_new_, false)) smoothed_ = least_ = level;
+        smoothed_ = std::lerp(smoothed_, level, 0.4F);
         // The further behind, the faster: a quiet lead-in is forgotten within seconds.
-        const float last = least_.value_or(level);
-        return *(least_ = (std::min)(smoothed_, last + 0.01F * (std::max)(smoothed_ - last, 1.0F)));
+        least_ = (std::min)(smoothed_, least_ + 0.01F * (std::max)(smoothed_ - least_, 1.0F));
+        return least_;
     }
 
-    void reset() noexcept { least_.reset(); }
+    void reset() noexcept { is_new_ = true; }
 
 private:
     [[nodiscard]] float mean_log(const float* power) const noexcept {
@@ -39,7 +41,8 @@ private:
     Index bins_;
     float reference_;
     float smoothed_ = 0;
-    std::optional<float> least_;
+    float least_ = 0;
+    bool is_new_ = true;
 };
 
 }  // namespace blanch::detail

@@ -30,12 +30,12 @@ public:
 
     /// Each frame from -1 on, as a `HopProcessor` stage observes them.
     void observe(const Spectrum<T>& periodogram) noexcept {
-        frames_.col(observed_++ % frames_.cols()) = periodogram.matrix();
+        std::ranges::copy(as_span(periodogram), &frames_(0, observed_++ % frames_.cols()));
     }
 
     /// The PSD to whiten by, given the estimate of each frame from 0 on.
     const Spectrum<T>& guarded(const Spectrum<T>& estimate) noexcept {
-        power_ = frames_.col(++guarded_ % frames_.cols()).array();
+        std::copy_n(&frames_(0, ++guarded_ % frames_.cols()), power_.size(), power_.data());
         if (PeriodogramFloor<T>::of(as_span(power_)).is_silent()) return psd_;
         sound_age_ = (std::min)(sound_age_ + 1, settled_age);
         psd_ = estimate;

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <span>
 
 #include "blanch/core/detail/float_bits.hpp"
-#include "blanch/core/types.hpp"
+#include "blanch/stream/detail/count_bins.hpp"
 
 namespace blanch::detail {
 
@@ -38,12 +39,13 @@ public:
         const bool is_first = ++frames_ <= 3;
         if (is_first || level < sound_rise * quiet_level_) {
             quiet_level_ = is_first ? level : quiet_level_ + T(0.1) * (level - quiet_level_);
-            is_white_ = psd.head(psd.size() / 4).sum() < T(0.6) * psd.sum();
+            is_white_ = std::reduce(psd.data(), psd.data() + psd.size() / 4) < T(0.6) * psd.sum();
             is_decided_ = sound_frames_ > 0;
             return false;
         }
+        const auto has_risen = [&](Index k) { return power[k] > sound_rise * quiet_level_; };
         const bool ends = is_white_ && (is_quantised() || level > far_rise * quiet_level_) &&
-                          (power > sound_rise * quiet_level_).count() > power.size() / 8;
+                          count_bins(power.size(), has_risen) > power.size() / 8;
         is_decided_ = ends || ++sound_frames_ == longest_onset_frames;
         return ends;
     }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "blanch/core/types.hpp"
+#include "blanch/stream/detail/count_bins.hpp"
 
 namespace blanch::detail {
 
@@ -31,9 +31,12 @@ public:
             has_dipped_ = false;
         }
         // Most bins must agree, since a few of rumble can hold all the power.
-        is_needed_ = is_needed_ || (power > fade_rise * first_).count() > power.size() / 2;
+        is_needed_ =
+            is_needed_ || in_most_bins([&](Index k) { return power[k] > fade_rise * first_[k]; });
         follow(power);
-        if (is_needed_) psd = psd.cwiseMax(minimum_bias * floor_);
+        if (!is_needed_) return;
+        for (Index k = 0; k < psd.size(); ++k)
+            psd[k] = (std::max)(psd[k], minimum_bias * floor_[k]);
     }
 
     /// The sound begins with the next frame.
@@ -54,19 +57,25 @@ private:
     static constexpr T dip = T(0.2);  // 7 dB; steady noise has a fifth of its bins below it
     static constexpr T minimum_bias = T(1.5);
 
+    template <class Predicate>
+    [[nodiscard]] bool in_most_bins(const Predicate& holds) const noexcept {
+        return count_bins(floor_.size(), holds) > floor_.size() / 2;
+    }
+
     void follow(const Spectrum<T>& power) noexcept {
         const auto age = static_cast<T>(++age_);
-        smoothed_ += (std::max)(T(0.15), 3 / (age + 2)) * (power - smoothed_);
-        if (age_ > free_frames && (power < dip * smoothed_).count() > power.size() / 2) {
-            smoothed_ *= 2 * dip;
-            has_dipped_ = true;
-        }
+        const T rate = (std::max)(T(0.15), 3 / (age + 2));
+        for (Index k = 0; k < power.size(); ++k) smoothed_[k] += rate * (power[k] - smoothed_[k]);
         if (age_ <= free_frames) {
             floor_ = smoothed_;
-        } else if (has_dipped_) {
-            floor_ = smoothed_.cwiseMin(floor_);
-        } else {
-            floor_ = smoothed_.cwiseMin(floor_ * std::pow(age / (age - 1), steepest_power_of_time));
+            return;
+        }
+        const bool dips = in_most_bins([&](Index k) { return power[k] < dip * smoothed_[k]; });
+        has_dipped_ = has_dipped_ || dips;
+        const T rise = has_dipped_ ? 1 : std::pow(age / (age - 1), steepest_power_of_time);
+        for (Index k = 0; k < power.size(); ++k) {
+            if (dips) smoothed_[k] *= 2 * dip;
+            floor_[k] = (std::min)(smoothed_[k], floor_[k] * rise);
         }
     }
 

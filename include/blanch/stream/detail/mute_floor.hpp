@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "blanch/core/types.hpp"
+#include "blanch/stream/detail/count_bins.hpp"
 
 namespace blanch::detail {
 
@@ -35,7 +35,9 @@ public:
             if (sound_frames_ > bridge_frames_) quiet_frames_ = events_ = 0;
         }
         learn(level, psd);
-        if (quiet_frames_ > 0 && !is_waiting()) psd = psd.cwiseMax(remembered_);
+        if (quiet_frames_ > 0 && !is_waiting()) {
+            for (Index k = 0; k < psd.size(); ++k) psd[k] = (std::max)(psd[k], remembered_[k]);
+        }
         return was_waiting && !is_quiet;
     }
 
@@ -58,8 +60,11 @@ private:
     /// Whether most of the bins that fell far have come most of the way back.
     [[nodiscard]] bool resembles_remembered(const Spectrum<T>& power,
                                             const Spectrum<T>& psd) const noexcept {
-        const Index fallen = (remembered_ > 100 * psd).count();
-        return 2 * (remembered_ > 100 * psd && power > T(0.01) * remembered_).count() >= fallen;
+        const auto fell = [&](Index k) { return remembered_[k] > 100 * psd[k]; };
+        const auto is_back = [&](Index k) {
+            return fell(k) && power[k] > T(0.01) * remembered_[k];
+        };
+        return 2 * count_bins(psd.size(), is_back) >= count_bins(psd.size(), fell);
     }
 
     void hear_quiet() noexcept {
@@ -74,7 +79,7 @@ private:
         level = (std::min)(level, psd.mean());
         span_level_ = span_frames_ == 0 ? level : (std::min)(span_level_, level);
         if (span_frames_ == 0) span_mean_.setZero();
-        span_mean_ += psd / static_cast<T>(second_);
+        for (Index k = 0; k < psd.size(); ++k) span_mean_[k] += psd[k] / static_cast<T>(second_);
         if (++span_frames_ < second_) return;
         span_frames_ = 0;
         if (quiet_frames_ > 0) return;

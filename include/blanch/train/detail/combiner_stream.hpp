@@ -43,6 +43,7 @@ struct Lesson {
 
 /// A combiner at work on one scene after another, each at a random rate and behind a random
 /// separator. It runs the code that users run, and records it for back-propagation.
+template <Lazy = float>
 class TrainingStream {
 public:
     static constexpr int frames_in_run = 64;
@@ -135,7 +136,7 @@ private:
             keep(combiner_->factors().*factor, record.factors.*factor);
     }
 
-    synthetic::Scene scene_;
+    synthetic::Scene<> scene_;
     std::optional<Combiner> combiner_;
     std::variant<NoSeparator, ParametricSeparator, AdaptiveSeparator> separator_;
     std::optional<NoisePrintFit> guide_;

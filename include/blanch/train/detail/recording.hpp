@@ -25,20 +25,21 @@ struct Take {
     Spectrum<float> mean_power{};   ///< Of each bin of the DFT
     Spectrum<float> quiet_power{};  ///< The same over the quietest quarter of the frames
 
+    template <Lazy F = float>
     static Take of(Samples samples, const Framing& framing) {
         constexpr std::size_t frames = 128;
-        Take take{normalised(std::move(samples)), Spectrum<float>::Zero(framing.bins())};
+        Take take{normalised(std::move(samples)), Spectrum<F>::Zero(framing.bins())};
         take.quiet_power = take.mean_power;
-        FrameAnalyzer<float> analyzer(framing);
+        FrameAnalyzer<F> analyzer(framing);
         const std::size_t size = to_size(framing.frame_size);
-        std::vector<Spectrum<float>> powers;
+        std::vector<Spectrum<F>> powers;
         for (std::size_t i = 0; i < frames; ++i) {
             analyzer.analyze(
                 std::span(take.samples).subspan(i * (take.samples.size() - size) / frames, size));
             powers.emplace_back(
-                ComplexSpectrum<float>::Map(analyzer.dft().data(), framing.bins()).abs2());
+                ComplexSpectrum<F>::Map(analyzer.dft().data(), framing.bins()).abs2());
         }
-        std::ranges::sort(powers, {}, [](const Spectrum<float>& power) { return power.sum(); });
+        std::ranges::sort(powers, {}, [](const Spectrum<F>& power) { return power.sum(); });
         for (std::size_t i = 0; i < frames; ++i) {
             take.mean_power += powers[i] / frames;
             if (i < frames / 4) take.quiet_power += powers[i] * 4 / frames;
@@ -61,6 +62,7 @@ struct Recording {
 class Shelf {
 public:
     /// Returns false for one that is too short or silent.
+    template <Lazy = float>
     bool add(Samples narrow, Samples wide = {}) {
         if (narrow.size() < samples_in(1) || energy_of(narrow) == 0) return false;
         if (wide.size() < narrow.size() || energy_of(wide) == 0) wide.clear();

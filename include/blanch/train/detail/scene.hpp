@@ -11,6 +11,7 @@
 namespace blanch::detail::synthetic {
 
 /// Plays a `ScenePlan` frame by frame, with its parts known.
+template <Lazy = float>
 class Scene {
 public:
     void start(ScenePlan plan, int bins, Random& random) {
@@ -83,7 +84,7 @@ public:
 
 private:
     struct Layer {
-        SoundSource source;
+        SoundSource<> source;
         double wander = 0;
 
         void start(const Part& part, int bins, Random& random) {
@@ -107,7 +108,7 @@ private:
 
     /// Without the peaks of a hum.
     static Spectrum<float> envelope(const Spectrum<float>& power) {
-        return print_learning::smoothed((power + 1e-6F).log(), 6).exp();
+        return print_learning::smoothed<float>((power + 1e-6F).log(), 6).exp();
     }
 
     /// Returns the signal's energy.

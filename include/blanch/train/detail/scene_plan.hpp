@@ -28,7 +28,7 @@ struct Stretch {
 
 /// A sound, and how its level moves.
 struct Part {
-    SoundSource::Setting sound{};
+    SoundSource<>::Setting sound{};
     double level_db = 0;
     double wander_db = 0;
     double wander_s = 1;

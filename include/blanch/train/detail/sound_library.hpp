@@ -32,6 +32,7 @@ struct SoundLibrary {
     } made;
 
     /// Makes the other kinds anew, in numbers that grow with `variety`, from 0 to 1.
+    template <Lazy = float>
     void synthesise(double variety, Random& random) {
         made = {};
         // Played three times as fast, some made sounds also serve as full-band ones.
@@ -41,13 +42,13 @@ struct SoundLibrary {
                 shelf.add(samples, random.chance(wide_chance) ? samples : Samples{});
             }
         };
-        fill(made.song, 150, 0, song);
-        fill(made.events, 700, 0.4, synthetic::events);
+        fill(made.song, 150, 0, song<>);
+        fill(made.events, 700, 0.4, synthetic::events<>);
         fill(made.hiss, 6, 1, hiss);
-        fill(made.hum, 100, 0.4, hum);
-        fill(made.notes, 40, 0, notes);
+        fill(made.hum, 100, 0.4, hum<>);
+        fill(made.notes, 40, 0, notes<>);
         fill(made.rustle, 120, 0.5, rustle);
-        fill(made.repeated, 40, 0.2, repeated);
+        fill(made.repeated, 40, 0.2, repeated<>);
         fill(made.clatter, 100, 0.7,
              [](Random& r) { return clatter(log_uniform(r, 0.1, 1.2), r); });
         fill(made.crackle, 30, 0.7,

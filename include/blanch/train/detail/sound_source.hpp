@@ -18,7 +18,8 @@ struct SplitDft {
 };
 
 /// Successive frames of white noise, of unit power in each bin.
-inline const std::vector<SplitDft>& diffuse_frames() {
+template <Lazy = float>
+const std::vector<SplitDft>& diffuse_frames() {
     static const std::vector<SplitDft> frames = [] {
         std::vector<SplitDft> made(199);
         Random random(1);
@@ -40,14 +41,15 @@ inline const std::vector<SplitDft>& diffuse_frames() {
 
 /// A random smooth frequency response in amplitude, near one at 500 Hz. `strength` is one for the
 /// spread among microphones and voices, and more for the spread among noises.
-inline Spectrum<float> random_colour(double strength, int bins, Random& random) {
+template <Lazy F = float>
+Spectrum<F> random_colour(double strength, int bins, Random& random) {
     const auto draw = [&](double low, double high) {
         return static_cast<float>(random.uniform(low, high));
     };
-    const Spectrum<float> octaves =
-        (Spectrum<float>::LinSpaced(bins, 0.5F, static_cast<float>(bins) - 0.5F) / 16).log() /
+    const Spectrum<F> octaves =
+        (Spectrum<F>::LinSpaced(bins, 0.5F, static_cast<float>(bins) - 0.5F) / 16).log() /
         std::numbers::ln2_v<float>;
-    Spectrum<float> decibels = draw(-2.2 * strength, 1.6 * strength) * octaves;
+    Spectrum<F> decibels = draw(-2.2 * strength, 1.6 * strength) * octaves;
     for (int bump = 0; bump < 4; ++bump) {
         const float centre = draw(-3, 5);
         const float width = draw(0.2, 1.5);
@@ -67,6 +69,7 @@ inline Spectrum<float> random_colour(double strength, int bins, Random& random) 
 
 /// Plays a recording round and round, frame by frame, at a chosen speed, through a colour and a
 /// room. Its mean power over the bins below 8 kHz is one.
+template <Lazy = float>
 class SoundSource {
 public:
     struct Setting {

@@ -160,10 +160,10 @@ private:
 
 /// A tone with these amplitudes of harmonics. `pitch_hz(time_s)` and `level(time_s)` are read in
 /// order, each millisecond.
-template <class Pitch, class Level>
+template <class Pitch, class Level, Lazy F = float>
 Samples harmonic_tone(std::size_t count, std::span<const float> amplitudes, Pitch pitch_hz,
                       Level level) {
-    using Block = Eigen::Array<float, 16, 1>;
+    using Block = Eigen::Array<F, 16, 1>;
     constexpr std::size_t block = Block::SizeAtCompileTime;
     const Block ramp = Block::LinSpaced(0, block - 1);
     Samples samples(count + block);

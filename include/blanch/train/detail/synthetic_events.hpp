@@ -9,7 +9,8 @@
 namespace blanch::detail::synthetic {
 
 /// A held vowel: harmonics with vibrato, jitter and breath, through formants.
-inline Samples vowel(double seconds, double f0_hz, Random& random) {
+template <Lazy = float>
+Samples vowel(double seconds, double f0_hz, Random& random) {
     const double vibrato = sometimes(random, 0.6, random.uniform(0, 0.05));
     const double vibrato_hz = random.uniform(4.5, 7);
     const double unsteadiness = log_uniform(random, 0.001, 0.008);
@@ -37,7 +38,8 @@ inline Samples vowel(double seconds, double f0_hz, Random& random) {
     return normalised(std::move(samples));
 }
 
-inline Samples song(Random& random) {
+template <Lazy = float>
+Samples song(Random& random) {
     Samples out(length);
     const double centre_hz = log_uniform(random, 95, 650);
     for (std::size_t at = 0; at < length;) {
@@ -51,7 +53,8 @@ inline Samples song(Random& random) {
 }
 
 /// A whistle, sweep, trill or note: `harmonics` partials on a pitch that may glide, arch and waver.
-inline Samples tone(double seconds, double start_hz, int harmonics, Random& random) {
+template <Lazy = float>
+Samples tone(double seconds, double start_hz, int harmonics, Random& random) {
     const double glide = sometimes(random, seconds < 0.6 ? 0.7 : 0.4, random.uniform(-1.4, 1.4));
     const double arch = sometimes(random, 0.25, random.uniform(-2, 2.5));
     const double trill = sometimes(random, 0.2, log_uniform(random, 0.01, 0.3));
@@ -95,7 +98,8 @@ inline Samples knock(double seconds, Random& random) {
 }
 
 /// One event of any kind, with about unit power in its loudest frame.
-inline Samples event(Random& random) {
+template <Lazy = float>
+Samples event(Random& random) {
     const double kind = random.uniform();
     const double seconds = random.chance(0.5)
                                ? log_uniform(random, 0.02, 0.5)
@@ -129,7 +133,8 @@ inline Samples event(Random& random) {
 }
 
 /// Sparse events of many levels. Some repeat, as the syllables of a call do.
-inline Samples events(Random& random) {
+template <Lazy = float>
+Samples events(Random& random) {
     Samples out(length);
     for (std::size_t at = 0; at < length;) {
         const Samples sound = event(random);

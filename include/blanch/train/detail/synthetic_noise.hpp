@@ -9,7 +9,8 @@ namespace blanch::detail::synthetic {
 inline Samples hiss(Random& random) { return white_noise(length, random); }
 
 /// Mains hum, a motor or a whine: steady partials over hiss.
-inline Samples hum(Random& random) {
+template <Lazy = float>
+Samples hum(Random& random) {
     Samples out = white_noise(length, random, amplitude_of(random.uniform(-45, -5)));
     const double mains_hz = (random.chance(0.5) ? 50 : 60) * (1 + random.below(2));
     const double fundamental_hz = random.chance(0.4) ? mains_hz : log_uniform(random, 30, 3000);
@@ -26,7 +27,8 @@ inline Samples hum(Random& random) {
 }
 
 /// Overlapping notes of fixed pitch, struck or held, as of music in the background.
-inline Samples notes(Random& random) {
+template <Lazy = float>
+Samples notes(Random& random) {
     Samples out = white_noise(length, random, amplitude_of(random.uniform(-55, -20)));
     const double spacing_s = log_uniform(random, 0.08, 0.6);
     const double decay_per_s = log_uniform(random, 2, 12);
@@ -83,7 +85,8 @@ inline Samples rustle(Random& random) {
 }
 
 /// An alarm or a machine: one short pattern, again and again.
-inline Samples repeated(Random& random) {
+template <Lazy = float>
+Samples repeated(Random& random) {
     Samples out = white_noise(length, random, amplitude_of(random.uniform(-50, -20)));
     const double seconds = log_uniform(random, 0.04, 0.7);
     Samples beep =

@@ -12,6 +12,7 @@ namespace blanch::detail::subbands {
 
 /// Streams whose gradients make one step. They take turns, since the runs that follow each other in
 /// one scene are too alike to learn from in a row.
+template <Lazy = float>
 class Batch {
 public:
     static constexpr Index streams_in_step = 24;
@@ -19,7 +20,7 @@ public:
     Batch(const Lesson& lesson, Random& random, int threads)
         : shape_(&lesson.shape),
           workspaces_(to_size((std::min)(worker_count(threads), streams_in_step)),
-                      TrainingStream::Workspace(lesson.shape)),
+                      TrainingStream<>::Workspace(lesson.shape)),
           gradients_(lesson.shape.weight_count, streams_in_step) {
         streams_.reserve(turns * streams_in_step);
         for (Index i = 0; i < turns * streams_in_step; ++i)
@@ -52,8 +53,8 @@ private:
     static constexpr Index turns = 8;
 
     const network::Shape* shape_;
-    std::vector<TrainingStream> streams_;
-    std::vector<TrainingStream::Workspace> workspaces_;
+    std::vector<TrainingStream<>> streams_;
+    std::vector<TrainingStream<>::Workspace> workspaces_;
     Matrix<float> gradients_;
     Index runs_ = 0;
 };

@@ -11,6 +11,7 @@
 namespace blanch::detail::format_1 {
 
 /// The combiner of format 1 model files: noise estimates for the lowest 256 bins.
+template <Lazy = float>
 class Combiner final : public AnyCombiner {
 public:
     explicit Combiner(Index bins)
@@ -122,7 +123,7 @@ private:
     Bins quick_in_order_{};
     BandFrame frame_{};
     bands::Values unevenness_{};
-    Features features_;
+    Features<> features_;
     network::Shape shape_ = shape();
     network::Table table_{shape_};
     int stream_bins_;

@@ -48,6 +48,7 @@ enum Feature : int {
 static_assert(own_feature_count + linked_feature_rows == feature_rows);
 
 /// Keeps the running statistics of each band and writes the feature rows.
+template <Lazy = float>
 class Features {
 public:
     explicit Features(int present_bands) noexcept : band_count_(present_bands) {
