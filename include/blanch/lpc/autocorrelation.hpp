@@ -39,7 +39,7 @@ public:
             double_angles_[detail::to_size(k)] = std::cos(2 * angle);
         }
         lags_.setZero(max_lag + 1);
-        partial_sums_.resize(detail::to_size(max_lag + 2) * detail::padded<double>(1U));
+        partial_sums_.resize(detail::to_size(max_lag + 4) * detail::padded<double>(1U));
     }
 
     const Vector<double>& compute(const Spectrum<T>& spectrum) noexcept {
@@ -74,11 +74,12 @@ private:
         P current;
         P previous;
 
-        BLANCH_INLINE P advance(const P& twice_cosine) noexcept {
-            const P value = current;
-            current = multiply_add(twice_cosine, value, -previous);
-            previous = value;
-            return value;
+        /// Adds two values to their sums. Two steps at once need no copies between registers.
+        BLANCH_INLINE void advance(const P& twice_cosine, P& first, P& second) noexcept {
+            first = first + current;
+            previous = multiply_add(twice_cosine, current, -previous);
+            second = second + previous;
+            current = multiply_add(twice_cosine, previous, -current);
         }
     };
 
@@ -88,7 +89,7 @@ private:
         constexpr std::size_t lanes = P::lanes;
         const std::size_t lag_count = detail::to_size(lags_.size());
         double* partial = partial_sums_.data();
-        std::fill_n(partial, (lag_count + 1) * lanes, 0.0);
+        std::fill_n(partial, (lag_count + 3) * lanes, 0.0);
 
         for (std::size_t first = 0; first <= detail::to_size(last_bin_ / 2);
              first += packs * lanes) {
@@ -105,16 +106,17 @@ private:
                 even[i].previous = even[i].current * double_angle;
                 odd[i].current = odd[i].previous = P::load(&differences_[k]) * cosine;
             }
-            for (std::size_t lag = 0; lag < lag_count; lag += 2) {
-                P even_sum = P::load(partial + lag * lanes);
-                P odd_sum = P::load(partial + (lag + 1) * lanes);
+            for (double* at = partial; at < partial + lag_count * lanes; at += 4 * lanes) {
+                std::array<P, 4> totals;
+                BLANCH_UNROLL
+                for (std::size_t i = 0; i < 4; ++i) totals[i] = P::load(at + i * lanes);
                 BLANCH_UNROLL
                 for (std::size_t i = 0; i < packs; ++i) {
-                    even_sum = even_sum + even[i].advance(step[i]);
-                    odd_sum = odd_sum + odd[i].advance(step[i]);
+                    even[i].advance(step[i], totals[0], totals[2]);
+                    odd[i].advance(step[i], totals[1], totals[3]);
                 }
-                even_sum.store(partial + lag * lanes);
-                odd_sum.store(partial + (lag + 1) * lanes);
+                BLANCH_UNROLL
+                for (std::size_t i = 0; i < 4; ++i) totals[i].store(at + i * lanes);
             }
         }
         double* lags = lags_.data();

@@ -28,13 +28,15 @@ public:
     /// the error that remains.
     template <class P>
     BLANCH_INLINE double run(double error, double least_error, double* reflections) noexcept {
+        double numerator = forward_[0];
         for (int step = 0; step < order_; ++step) {
-            const double numerator = forward_[0];
             const double reflection = -numerator / error;
             const double next_error = error + reflection * numerator;
             if (!(next_error > least_error)) break;
             error = next_error;
             reflections[step] = reflection;
+            // The next `forward_[0]`, ahead of the vectors, since the next division waits for it.
+            numerator = reflection * backward_[1] + forward_[1];
             reduce_correlations(P(reflection), order_ - step - 1);
             extend_predictor(P(reflection), step + 2);
         }
