@@ -46,7 +46,7 @@ endfunction()
 # The folders mirror include/blanch and apps; `pipelines` stands for the top-level headers.
 blanch_test_suite(spectral FOLDERS simd spectral)
 blanch_test_suite(lpc FOLDERS lpc stream)
-blanch_test_suite(nmf)
+blanch_test_suite(nmf FOLDERS nmf combiner)
 blanch_test_suite(models FOLDERS models io train LIBRARIES nlohmann_json::nlohmann_json)
 blanch_test_suite(noise FOLDERS noise enhance LIBRARIES nlohmann_json::nlohmann_json)
 blanch_test_suite(pitch)

@@ -92,8 +92,8 @@ std::string combiner_definition(const std::string& name, std::span<const float> 
     std::vector<std::string> lines;
     for (std::size_t i = 0; i < weights.size(); ++i) {
         if (i % weights_in_line == 0) lines.emplace_back();
-        const long code =
-            std::lround(weights[i] / blanch::detail::weight_step) + blanch::detail::weight_offset;
+        const long code = std::lround(weights[i] / blanch::detail::network::weight_step) +
+                          blanch::detail::weight_offset;
         for (const int shift : {12, 8, 4, 0})
             lines.back() += static_cast<char>('a' + (code >> shift & 15));
     }

@@ -32,6 +32,9 @@ TEST(CombinerTrainer, LearnsTheSameWeightsOnAnyNumberOfThreadsAndASecondTime) {
     CombinerTrainer trainer = small_trainer({.steps = 2, .threads = 3});
     const CombinerWeights weights = trainer.train(*builtin_model()).weights;
     EXPECT_EQ(weights.problem(), std::nullopt);
+    EXPECT_TRUE(std::ranges::all_of(weights.values, [](float weight) {
+        return std::fmod(weight, detail::network::weight_step) == 0;
+    }));
     EXPECT_NE(weights.values, builtin_combiner(Preset::fast, Signal::speech).values);
     EXPECT_EQ(trainer.train(*builtin_model()).weights.values, weights.values);
     EXPECT_EQ(small_trainer({.steps = 2, .threads = 1}).train(*builtin_model()).weights.values,

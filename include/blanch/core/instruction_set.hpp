@@ -15,7 +15,7 @@ namespace blanch {
 enum class InstructionSet {
     baseline,  ///< What every processor of the architecture has: SSE2 or NEON.
     avx2,
-    avx512,
+    avx512,  ///< With VNNI: Cascade Lake, Zen 4 and later.
 };
 
 constexpr std::string_view name_of(InstructionSet set) noexcept {
@@ -37,9 +37,9 @@ inline InstructionSet widest_instruction_set() noexcept {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
         return InstructionSet::baseline;
     }
-    const bool has_avx512 = __builtin_cpu_supports("avx512f") &&
-                            __builtin_cpu_supports("avx512dq") &&
-                            __builtin_cpu_supports("avx512vl");
+    const bool has_avx512 =
+        __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni");
     return has_avx512 ? InstructionSet::avx512 : InstructionSet::avx2;
 #else
     return InstructionSet::baseline;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <complex>
 #include <concepts>
 #include <cstddef>
@@ -46,6 +47,12 @@ constexpr Index to_index(std::size_t count) noexcept { return static_cast<Index>
 template <class Dense>
 auto as_span(Dense& values) noexcept {
     return std::span(values.data(), to_size(values.size()));
+}
+
+/// Far faster than `std::ranges::copy`, which in GCC 12 copies a span one value at a time.
+template <class From, class To>
+void copy_span(std::span<From> from, To* to) noexcept {
+    std::copy(from.data(), from.data() + from.size(), to);
 }
 
 }  // namespace detail

@@ -112,7 +112,8 @@ private:
     [[nodiscard]] std::unique_ptr<detail::AnyCombiner> make_combiner() const {
         const Network network = weights_->network;
         if (network == Network::format_1) return model_.code().format_1_combiner(bins_);
-        return std::make_unique<detail::subbands::Combiner>(detail::shape_of(network), bins_);
+        return std::make_unique<detail::subbands::Combiner>(detail::shape_of(network), bins_,
+                                                            weights_->values);
     }
 
     void start_from_model() {
@@ -124,10 +125,10 @@ private:
     }
 
     void keep(const detail::Combined& combined) noexcept {
-        std::ranges::copy(combined.steady, steady_.data());
-        std::ranges::copy(combined.quick, quick_.data());
-        std::ranges::copy(combined.presence, presence_.data());
-        std::ranges::copy(combined.gain, gain_.data());
+        detail::copy_span(combined.steady, steady_.data());
+        detail::copy_span(combined.quick, quick_.data());
+        detail::copy_span(combined.presence, presence_.data());
+        detail::copy_span(combined.gain, gain_.data());
         activity_ = combined.activity;
     }
 

@@ -19,12 +19,12 @@ inline constexpr int register_count = BLANCH_X86_DISPATCH != 0 && sizeof(P) < 64
 
 #if BLANCH_X86_DISPATCH
 template <class T, class Kernel>
-BLANCH_AVX512 __attribute__((flatten)) auto run_avx512(Kernel kernel) noexcept {
+BLANCH_AVX512 BLANCH_FLATTEN auto run_avx512(Kernel kernel) noexcept {
     return kernel.template operator()<PackOfBytes<T, 64>>();
 }
 
 template <class T, class Kernel>
-BLANCH_AVX2 __attribute__((flatten)) auto run_avx2(Kernel kernel) noexcept {
+BLANCH_AVX2 BLANCH_FLATTEN auto run_avx2(Kernel kernel) noexcept {
     return kernel.template operator()<PackOfBytes<T, 32>>();
 }
 #endif
@@ -39,7 +39,7 @@ using BaselinePack = Pack<T, 1>;
 #endif
 
 template <class T, class Kernel>
-auto run_baseline(Kernel kernel) noexcept {
+BLANCH_FLATTEN auto run_baseline(Kernel kernel) noexcept {
     return kernel.template operator()<BaselinePack<T>>();
 }
 

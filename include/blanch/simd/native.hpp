@@ -13,21 +13,29 @@
 #if BLANCH_X86_DISPATCH
 #include <immintrin.h>
 #define BLANCH_AVX2 __attribute__((target("avx2,fma")))
-#define BLANCH_AVX512 __attribute__((target("avx512f,avx512dq,avx512vl,avx2,fma")))
+#define BLANCH_AVX512 __attribute__((target("avx512f,avx512dq,avx512vl,avx512vnni,avx2,fma")))
 #elif defined(__GNUC__) && defined(__aarch64__)
 #include <arm_neon.h>
 #endif
 
 // Kernel code must be inlined into an entry point to be compiled for its instruction set.
 // BLANCH_INLINE goes before a function, BLANCH_KERNEL after a lambda's parameters.
-#if defined(__GNUC__)
+// An optimising GCC flattens an entry point to any depth by itself. Made to inline at each level,
+// it would optimise the same code again at each.
+#if defined(__clang__) || (defined(__GNUC__) && defined(__NO_INLINE__))
 #define BLANCH_KERNEL __attribute__((always_inline))
-#define BLANCH_UNROLL _Pragma("GCC unroll 32")
 #else
 #define BLANCH_KERNEL
-#define BLANCH_UNROLL
 #endif
 #define BLANCH_INLINE BLANCH_KERNEL inline
+
+#if defined(__GNUC__)
+#define BLANCH_FLATTEN __attribute__((flatten))
+#define BLANCH_UNROLL _Pragma("GCC unroll 32")
+#else
+#define BLANCH_FLATTEN
+#define BLANCH_UNROLL
+#endif
 
 namespace blanch::detail::native {
 
@@ -91,6 +99,36 @@ BLANCH_INLINE void prefetch([[maybe_unused]] const void* address) noexcept {
 
 inline void sqrt(float& x) noexcept { x = std::sqrt(x); }
 inline void sqrt(double& x) noexcept { x = std::sqrt(x); }
+
+/// Whether there is an `add_pair_products`, at twice the rate of products of floats.
+inline constexpr bool has_pair_products = BLANCH_X86_DISPATCH != 0;
+
+#if BLANCH_X86_DISPATCH
+/// Each lane of `a` and `b` holds two 16-bit integers. Adds both their products to that of `sum`.
+template <class V>
+requires(sizeof(V) == 16) inline void add_pair_products(V& sum, const V& a, const V& b) noexcept {
+    sum += reinterpret_cast<V>(
+        _mm_madd_epi16(reinterpret_cast<__m128i>(a), reinterpret_cast<__m128i>(b)));
+}
+
+template <class V>
+requires(sizeof(V) == 32)
+    BLANCH_AVX2 inline void add_pair_products(V& sum, const V& a, const V& b) noexcept {
+    sum += reinterpret_cast<V>(
+        _mm256_madd_epi16(reinterpret_cast<__m256i>(a), reinterpret_cast<__m256i>(b)));
+}
+
+template <class V>
+requires(sizeof(V) == 64)
+    BLANCH_AVX512 inline void add_pair_products(V& sum, const V& a, const V& b) noexcept {
+    sum = reinterpret_cast<V>(_mm512_dpwssd_epi32(reinterpret_cast<__m512i>(sum),
+                                                  reinterpret_cast<__m512i>(a),
+                                                  reinterpret_cast<__m512i>(b)));
+}
+#else
+template <class V>
+void add_pair_products(V& sum, const V& a, const V& b) = delete;
+#endif
 
 #if BLANCH_X86_DISPATCH
 // GCC builds a wide broadcast or comparison lane by lane unless the function that spells it out

@@ -189,6 +189,19 @@ constexpr int alternate_runs(int lane) noexcept {
     return source / Span * Lanes + lane / Span * Span + source % Span;
 }
 
+/// Adds up the runs in each span of `Span / Run` packs; run i of the result comes from pack i.
+template <int Span, int Run, int Count = Span / Run, class P>
+BLANCH_INLINE P add_runs(const P* packs) noexcept {
+    if constexpr (Count == 1) {
+        return packs[0];
+    } else {
+        const P a = add_runs<Span, Run, Count / 2>(packs);
+        const P b = add_runs<Span, Run, Count / 2>(packs + Count / 2);
+        return shuffle<alternate_runs<P::lanes, Span, Run, 0>, P::lanes>(a, b) +
+               shuffle<alternate_runs<P::lanes, Span, Run, 1>, P::lanes>(a, b);
+    }
+}
+
 /// The sum of the lanes.
 template <class T, int Lanes>
 BLANCH_INLINE T sum(const Pack<T, Lanes>& pack) noexcept {

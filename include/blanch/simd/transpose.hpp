@@ -10,8 +10,8 @@ namespace blanch::detail {
 
 /// Copies a row-major matrix to its transpose, a square of baseline packs at a time.
 template <Sample T>
-void transpose(const T* in, Index in_stride, Index rows, Index columns, T* out,
-               Index out_stride) noexcept {
+BLANCH_FLATTEN void transpose(const T* in, Index in_stride, Index rows, Index columns, T* out,
+                              Index out_stride) noexcept {
     using P = BaselinePack<T>;
     constexpr std::size_t side = P::lanes;
     const Index whole_rows = rows - rows % P::lanes;

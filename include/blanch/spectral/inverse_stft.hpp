@@ -36,7 +36,7 @@ public:
     /// Adds the next frame, given as `FrameAnalyzer::dft()`, and writes the `hop_size` samples at
     /// its start, which are now complete.
     void add(std::span<const std::complex<T>> dft, std::span<T> hop) noexcept {
-        std::ranges::copy(dft, fft_.bins().begin());
+        detail::copy_span(dft, fft_.bins().data());
         overlap_add(hop.data());
     }
 

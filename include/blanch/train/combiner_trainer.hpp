@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -128,6 +129,8 @@ public:
             ++state.step;
             if (config_.on_step) config_.on_step(state, score);
         }
+        constexpr float unit = detail::network::weight_step;
+        for (float& weight : state.weights) weight = std::round(weight / unit) * unit;
         const CombinerScore after = validate(lesson, state.weights);
         return {{std::move(state.weights), detail::network_of(config_.preset)}, before, after};
     }

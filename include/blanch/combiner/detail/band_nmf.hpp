@@ -42,7 +42,9 @@ public:
     void reset() noexcept { std::ranges::fill(activations_, 0.0F); }
 
 private:
+    // The networks were trained behind these, so they are part of the model format.
     static constexpr int iterations = 3;
+    static constexpr float revived_share = 0.05F;
 
     static Matrix<float> dictionary(const Matrix<float>& speech, const Matrix<float>& noise) {
         const Index rows = (std::min)(speech.rows(), noise.rows());
@@ -63,7 +65,8 @@ private:
         const Index count = nmf_.atoms();
         const float total = detail::sum_over_packs<float>(
             count, [=]<class P>(Index i) BLANCH_KERNEL { return P::load(activations + i); });
-        const float lift = (total > 0 ? 0.05F * total : level_at_start) / static_cast<float>(count);
+        const float lift =
+            (total > 0 ? revived_share * total : level_at_start) / static_cast<float>(count);
         detail::for_each_pack<float>(count, [=]<class P>(Index i) BLANCH_KERNEL {
             (P::load(activations + i) + lift).store(activations + i);
         });

@@ -59,16 +59,28 @@ void for_each_pack(const Body& body) noexcept {
     });
 }
 
-/// Each band's mean, of a spectrum of 129 bins or more. Bands beyond its end repeat the last.
-inline void pool(const float* spectrum, int bins, Values& means) noexcept {
+/// Each band's mean, of a spectrum of 129 bins or more. Bands beyond its end repeat the last. It
+/// reads whole packs, so the spectrum must be padded.
+BLANCH_FLATTEN inline void pool(const float* spectrum, int bins, Values& means) noexcept {
+    using P = BaselinePack<float>;
     const auto pool_group = [&]<int Group>() {
-        constexpr int size = width(Group * group_size);
-        for (int band = Group * group_size; band < (Group + 1) * group_size; ++band) {
-            const float* values = spectrum + (std::min)(first_bin(band), bins - size);
-            float total = 0;
+        constexpr int first = Group * group_size;
+        constexpr int size = width(first);
+        for (int band = first; band < first + group_size; band += P::lanes) {
+            std::array<P, P::lanes> totals;
             BLANCH_UNROLL
-            for (int i = 0; i < size; ++i) total += values[i];
-            means[to_size(band)] = total * (1.0F / size);
+            for (int i = 0; i < P::lanes; ++i) {
+                const int bin = first_bin(first) + (band + i - first) * size;
+                const float* values = spectrum + (std::min)(bin, bins - size);
+                P& total = totals[to_size(i)];
+                BLANCH_UNROLL
+                for (int k = 0; k < size; k += P::lanes) {
+                    const P part = select_less(lane_numbers<P>(), static_cast<float>(size - k),
+                                               P::load(values + k), 0.0F);
+                    total = k == 0 ? part : total + part;
+                }
+            }
+            means.store(band, add_runs<P::lanes, 1>(totals.data()) * (1.0F / size));
         }
     };
     unrolled<count / group_size>(pool_group);

@@ -15,21 +15,21 @@ class LastingFloor {
 public:
     LastingFloor() noexcept { reset(); }
 
-    /// Takes each sub-band's recent minimum, as a binary logarithm, in each frame.
-    void update(const Values& minimum, int bins) noexcept {
-        if (++frames_ % frames_in_step != 0) return;
+    /// Takes each sub-band's lowest level, as a binary logarithm, in one of `Features`' spans.
+    void add_span(const Values& minimum, int bins) noexcept {
         for (std::size_t slot = 0; slot < count; ++slot) {
             newer_[slot] = (std::min)(newer_[slot], minimum[slot]);
         }
-        if (frames_ % frames_in_span == 0) {
+        if (++spans_ % spans_in_period == 0) {
             older_ = newer_;
-            newer_.fill(unseen);
+            newer_.fill(no_minimum);
         }
-        if (frames_ < frames_in_span) return;
-        for (std::size_t bin = 0; bin < to_size(bins); ++bin) {
-            const std::size_t slot = slot_of_bin[bin];
-            powers_[bin] = std::exp2((std::min)(older_[slot], newer_[slot]));
+        if (spans_ < spans_in_period) return;
+        Values lowest;
+        for (std::size_t slot = 0; slot < count; ++slot) {
+            lowest[slot] = std::exp2((std::min)(older_[slot], newer_[slot]));
         }
+        spread_to_bins(std::array{Spreading{&lowest, &powers_}}, bins);
     }
 
     /// Zero while the stream is young.
@@ -37,19 +37,17 @@ public:
 
     void reset() noexcept {
         powers_.fill(0);
-        newer_.fill(unseen);
-        frames_ = 0;
+        newer_.fill(no_minimum);
+        spans_ = 0;
     }
 
 private:
-    static constexpr int frames_in_step = 16;
-    static constexpr int frames_in_span = 1024;
-    static constexpr float unseen = 1000;
+    static constexpr int spans_in_period = 64;  // Part of the model format
 
     Bins powers_{};
     Values older_{};
     Values newer_{};
-    std::int64_t frames_ = 0;
+    std::int64_t spans_ = 0;
 };
 
 }  // namespace blanch::detail::subbands

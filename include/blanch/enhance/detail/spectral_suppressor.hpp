@@ -30,9 +30,9 @@ public:
     void observe(const LinkedStft<T>& stft) noexcept {
         Frame& slot = waiting_[observed_++ % waiting_.size()];
         for (std::size_t channel = 0; channel < slot.dfts.size(); ++channel) {
-            std::ranges::copy(stft.frame(channel).dft(), slot.dfts[channel].begin());
+            copy_span(stft.frame(channel).dft(), slot.dfts[channel].data());
         }
-        std::ranges::copy(as_span(stft.periodogram()), slot.periodogram.data());
+        copy_span(as_span(stft.periodogram()), slot.periodogram.data());
     }
 
     void estimate(const NoiseEstimate<T>& noise) noexcept {

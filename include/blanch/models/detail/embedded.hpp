@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "blanch/core/types.hpp"
+#include "blanch/models/detail/network_shape.hpp"
 
 namespace blanch::detail {
 
@@ -53,8 +54,7 @@ inline Matrix<float> expand(const EmbeddedMatrix<std::uint16_t>& embedded) {
     return matrix;
 }
 
-/// A combiner's weights are embedded as multiples of this, in 16 bits.
-inline constexpr float weight_step = 1.0F / 4096;
+/// A combiner's weights are embedded as multiples of `network::weight_step`, in 16 bits.
 inline constexpr int weight_offset = 1 << 15;
 
 /// Each weight is four of the letters `a` to `p`, highest first. Compilers read text far faster
@@ -65,7 +65,7 @@ inline std::vector<float> expand(std::span<const char* const> lines) {
         for (; *line != 0; line += 4) {
             int code = 0;
             for (int i = 0; i < 4; ++i) code = 16 * code + (line[i] - 'a');
-            weights.push_back(static_cast<float>(code - weight_offset) * weight_step);
+            weights.push_back(static_cast<float>(code - weight_offset) * network::weight_step);
         }
     }
     return weights;

@@ -10,6 +10,9 @@ namespace blanch::detail::network {
 /// The number of bands is a multiple of this, and a layer's outputs of half of it.
 inline constexpr int band_group = 16;
 
+/// Built-in and trained weights are multiples of this, which lets them run in 16 bits.
+inline constexpr float weight_step = 1.0F / 4096;
+
 enum class Operation {
     shift,     ///< Copies rows from the band `offset` away, with zeros beyond the ends
     average,   ///< Fills rows with their mean over the bands that the stream has

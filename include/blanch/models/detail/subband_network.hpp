@@ -50,8 +50,7 @@ inline constexpr int activity = floor_prior + thirds;
 inline constexpr int rows = activity + 1;
 }  // namespace output
 
-// With these bounds, weights fit 16 bits at 12 binary places and activations at 10.
-inline constexpr float weight_limit = 7.5F;
+inline constexpr float weight_limit = 7.5F;  // In steps of `network::weight_step`, 16 bits hold it
 inline constexpr float activation_limit = 31;
 
 struct Size {

@@ -17,19 +17,6 @@
 
 namespace blanch::detail {
 
-/// Adds up the runs in each span of `Span / Run` packs; run i of the result comes from pack i.
-template <int Span, int Run, int Count = Span / Run, class P>
-BLANCH_INLINE P add_runs(const P* packs) noexcept {
-    if constexpr (Count == 1) {
-        return packs[0];
-    } else {
-        const P a = add_runs<Span, Run, Count / 2>(packs);
-        const P b = add_runs<Span, Run, Count / 2>(packs + Count / 2);
-        return shuffle<alternate_runs<P::lanes, Span, Run, 0>, P::lanes>(a, b) +
-               shuffle<alternate_runs<P::lanes, Span, Run, 1>, P::lanes>(a, b);
-    }
-}
-
 /// Picks lane `Member` of each group, for the whole group.
 template <int Group, int Member>
 constexpr int group_member(int lane) noexcept {

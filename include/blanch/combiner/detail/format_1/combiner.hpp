@@ -41,7 +41,7 @@ public:
     Combined combine(const BandSplit& split, std::span<const float> weights,
                      const float* /*guide*/) noexcept override {
         features_.update(frame_, unevenness_, split, table_.row(shape_.features));
-        network::forward(shape_, weights.data(), table_, features_.mean_weights().data());
+        network::forward(shape_, weights.data(), table_, {}, features_.mean_weights().data());
         estimate();
         if (const bands::Values* lowest = features_.lowest_levels()) raise_to(*lowest);
         return {in_order(bins_.noise, bins(), steady_in_order_),

@@ -1,0 +1,167 @@
+#pragma once
+
+// Dense layers in 16-bit integers, which x86 multiplies twice as fast as floats. The weights stay
+// exact. Only the inputs are rounded, each band's on the scale of its largest.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "blanch/models/detail/network_shape.hpp"
+#include "blanch/simd/dispatch.hpp"
+#include "blanch/simd/pack_math.hpp"
+
+namespace blanch::detail::network {
+
+/// Swaps the lanes two by two, for `shuffle`.
+constexpr int neighbour(int lane) noexcept { return lane ^ 1; }
+
+/// One step of a network of one band group.
+class ShortLayer {
+public:
+    /// Stays empty, and so leaves the step to floats, unless that is dense and 16 bits serve it
+    /// well: its weights are multiples of `weight_step`, and leave room for fine inputs.
+    ShortLayer(const Step& step, const float* weights)
+        : inputs_(step.inputs), outputs_(step.outputs) {
+        if (step.operation != Operation::dense || inputs_ > most_inputs) return;
+        weights_.resize(to_size(inputs_ * outputs_));
+        bool is_exact = true;
+        int largest_norm = 0;
+        for (Index output = 0; output < outputs_; ++output) {
+            int norm = 0;
+            for (Index input = 0; input < inputs_; ++input) {
+                const float exact = weights[input * outputs_ + output] * (1 / weight_step);
+                const auto whole = static_cast<std::int16_t>(exact);
+                is_exact = is_exact && whole == exact;
+                norm += std::abs(whole);
+                weights_[place(input, output)] = whole;
+            }
+            largest_norm = (std::max)(largest_norm, norm);
+        }
+        // Whatever the inputs' signs, no sum passes 32 bits.
+        largest_input_ = static_cast<float>(
+            (std::min)((std::numeric_limits<std::int32_t>::max)() / (largest_norm + 1), 0x7fff));
+        if (!is_exact || largest_input_ < coarsest_input) weights_.clear();
+    }
+
+    [[nodiscard]] bool empty() const noexcept { return weights_.empty(); }
+
+    /// Calls `finish(output, band, sum, unit)` for each pack of the product, which is the sum times
+    /// its unit.
+    template <class P, class Finish>
+    BLANCH_INLINE void multiply(const float* rows, const Finish& finish) const noexcept {
+        for (Index band = 0; band < band_group; band += P::lanes) {
+            Pairs<typename P::Bits> pairs;
+            const P unit = round<P>(rows + band, pairs);
+            const auto finish_sums = [&](Index output, const auto& sums) BLANCH_KERNEL {
+                finish(output, band, sums.template to<float>(), unit);
+            };
+            Index first = 0;
+            if constexpr (register_count<P> >= 4 * tile_rows) {
+                for (; first + tile_rows < outputs_; first += 2 * tile_rows) {
+                    run_tiles<2>(first, pairs, finish_sums);
+                }
+            }
+            for (; first < outputs_; first += tile_rows) run_tiles<1>(first, pairs, finish_sums);
+        }
+    }
+
+private:
+    static constexpr Index most_inputs = 96;
+    static constexpr Index tile_rows = 8;
+    static constexpr float coarsest_input = 4096;
+    static constexpr float least_peak = 1e-6F;
+
+    /// Each lane holds two adjacent inputs of its band, the first in the low half.
+    template <class Bits>
+    using Pairs = std::array<Bits, most_inputs / 2>;
+
+    /// The weights lie in the order of their use: by tile, pair of inputs, output and input.
+    [[nodiscard]] std::size_t place(Index input, Index output) const noexcept {
+        const Index row = output % tile_rows;
+        return to_size((output - row) * inputs_ + (input & ~1) * tile_rows + 2 * row + (input & 1));
+    }
+
+    /// Returns what a sum of one stands for.
+    template <class P>
+    BLANCH_INLINE P round(const float* rows, Pairs<typename P::Bits>& pairs) const noexcept {
+        const auto input = [rows](Index row)
+                               BLANCH_KERNEL { return P::load(rows + row * band_group); };
+        const auto larger_of_pair = [&](Index row) BLANCH_KERNEL {
+            return larger(magnitude(input(row)), magnitude(input(row + 1)));
+        };
+        const Index count = inputs_;
+        P peak = least_peak;
+        for (Index row = 0; row < count; row += 4) {
+            peak = larger(peak, larger(larger_of_pair(row), larger_of_pair(row + 2)));
+        }
+        const P scale = largest_input_ / peak;
+        const auto rounded = [&](Index row) BLANCH_KERNEL {
+            return multiply_add(input(row), scale, rounding_offset<float>)
+                .template as<typename P::Bits>();
+        };
+        for (Index pair = 0; 2 * pair < count; ++pair) {
+            pairs[to_size(pair)] = (rounded(2 * pair) & 0xffff) | (rounded(2 * pair + 1) << 16);
+        }
+        return weight_step / scale;
+    }
+
+    // A load for each multiply-add would set the pace. So the lanes take turns between two outputs,
+    // and one load of their weights serves the bands twice: as they are, and with neighbours
+    // swapped.
+    template <Index Tiles, class Bits, class Finish>
+    BLANCH_INLINE void run_tiles(Index first, const Pairs<Bits>& pairs,
+                                 const Finish& finish) const noexcept {
+        constexpr int lanes = Bits::lanes;
+        std::array<Bits, to_size(Tiles * tile_rows / 2)> straight{};
+        std::array<Bits, straight.size()> crossed{};
+        const Index tile_size = inputs_ * tile_rows;
+        const std::int16_t* weights = &weights_[to_size(first * inputs_)];
+        const Bits* pair = pairs.data();
+        const Bits* const end = pair + inputs_ / 2;
+        do {
+            const Bits swapped = shuffle<neighbour, lanes>(*pair, *pair);
+            BLANCH_UNROLL
+            for (std::size_t i = 0; i < straight.size(); ++i) {
+                const Index row = 2 * to_index(i);
+                std::int64_t four = 0;
+                std::memcpy(&four, weights + row / tile_rows * tile_size + row % tile_rows * 2,
+                            sizeof(four));
+                const auto repeated = Pack<std::int64_t, lanes / 2>(four).template as<Bits>();
+                native::add_pair_products(straight[i].value, pair->value, repeated.value);
+                native::add_pair_products(crossed[i].value, swapped.value, repeated.value);
+            }
+            weights += 2 * tile_rows;
+        } while (++pair != end);
+        BLANCH_UNROLL
+        for (std::size_t i = 0; i < straight.size(); ++i) {
+            const Index row = first + 2 * to_index(i);
+            finish(row, shuffle<alternate_runs<lanes, 2, 1, 0>, lanes>(straight[i], crossed[i]));
+            finish(row + 1,
+                   shuffle<alternate_runs<lanes, 2, 1, 1>, lanes>(crossed[i], straight[i]));
+        }
+    }
+
+    Index inputs_;  // A multiple of four
+    Index outputs_;
+    std::vector<std::int16_t> weights_;
+    float largest_input_ = 0;
+};
+
+/// One for each step; none where floats are as fast.
+inline std::vector<ShortLayer> short_layers(const Shape& shape, std::span<const float> weights) {
+    std::vector<ShortLayer> layers;
+    if constexpr (native::has_pair_products) {
+        for (const Step& step : shape.steps) {
+            layers.emplace_back(step, weights.data() + step.first_weight);
+        }
+    }
+    return layers;
+}
+
+}  // namespace blanch::detail::network
