@@ -75,12 +75,16 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 if(TARGET blanch_lv2 AND TARGET blanch_command)
-  blanch_test_suite(lv2 FOLDERS apps/lv2
-                    LIBRARIES blanch_cli PkgConfig::sndfile PkgConfig::lv2 ${CMAKE_DL_LIBS})
+  pkg_check_modules(lilv QUIET IMPORTED_TARGET lilv-0)
+endif()
+if(TARGET PkgConfig::lilv)
+  blanch_test_suite(lv2 FOLDERS apps/lv2 LIBRARIES PkgConfig::sndfile PkgConfig::lilv)
   add_dependencies(test_lv2 blanch_command blanch_lv2)
   target_compile_definitions(test_lv2 PRIVATE
     BLANCH_COMMAND_DIR="$<TARGET_FILE_DIR:blanch_command>"
-    BLANCH_LV2_FILE="$<TARGET_FILE:blanch_lv2>")
+    BLANCH_LV2_BUNDLE="$<TARGET_FILE_DIR:blanch_lv2>")
+elseif(TARGET blanch_lv2)
+  message(STATUS "Leaving out the plug-ins' tests, which need the command and lilv")
 endif()
 
 # The fuzzers are built by hand, with Clang. This puts them where clang-tidy and editors find them.

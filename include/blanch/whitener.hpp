@@ -19,6 +19,10 @@ public:
     explicit Whitener(Estimator estimator, const WhitenerConfig& config = {})
         : Whitener::HopProcessor(std::move(estimator), config, config.channels) {}
 
+    /// Changes `floor_db`, as `ArFitter` does. Call it between blocks; it fades in over one hop,
+    /// and `reset` keeps it.
+    void set_floor_db(double floor_db) noexcept { this->stage().set_floor_db(floor_db); }
+
     /// The newest frame's monic A(z) and the variance of the noise that it leaves.
     [[nodiscard]] const ArModel& filter() const noexcept { return this->stage().model(); }
 

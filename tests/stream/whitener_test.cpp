@@ -106,6 +106,17 @@ TYPED_TEST(WhitenerTest, AChangeOfFilterMakesNoClick) {
     EXPECT_EQ(signal.back(), 2);
 }
 
+TYPED_TEST(WhitenerTest, ANewFloorGivesWhatThatConfigurationGives) {
+    const auto noise = coloured_noise<TypeParam>(4000, 1, 0.2, 0.9, 0.7);
+    const MmseTracker<TypeParam> tracker(Framing::for_rate(8000));
+    Whitener configured(tracker, {.floor_db = 0});
+    Whitener changed(tracker);
+    EXPECT_NE(run_aligned(changed, noise), run_aligned(configured, noise));
+    changed.set_floor_db(-3);
+    changed.set_floor_db(std::numeric_limits<double>::quiet_NaN());
+    EXPECT_EQ(run_aligned(changed, noise), run_aligned(configured, noise));
+}
+
 TYPED_TEST(WhitenerTest, MmseTrackerMatchesItsGoldenFileOnceStarted) {
     using T = TypeParam;
     SKIP_WITHOUT_SHARED_FILES();

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
+#include "blanch/core/detail/float_bits.hpp"
 #include "blanch/lpc/autocorrelation.hpp"
 #include "blanch/lpc/levinson.hpp"
 #include "blanch/spectral/framing.hpp"
@@ -32,7 +34,7 @@ public:
     ArFitter(const Framing& framing, const ArFitterConfig& config)
         : autocorrelation_(detail::validated(framing).bins(), detail::validated(config).order),
           model_(config.order),
-          white_share_(std::pow(10.0, -config.floor_db / 10)),
+          white_share_(share_of(config.floor_db)),
           bandwidth_hz_(framing.sample_rate_hz / 2) {}
 
     /// `psd` is one-sided, in power per hertz. A PSD of zeros gives A(z) = 1.
@@ -42,12 +44,21 @@ public:
         return model_;
     }
 
+    /// For the next fits. A value out of range counts as the nearer bound; NaN and infinity change
+    /// nothing.
+    void set_floor_db(double floor_db) noexcept {
+        if (!detail::is_finite(floor_db)) return;
+        white_share_ = share_of(std::clamp(floor_db, 0.0, ArFitterConfig::no_floor_db));
+    }
+
     /// The last fit.
     [[nodiscard]] const ArModel& model() const noexcept { return model_; }
 
     void reset() noexcept { model_.clear(); }
 
 private:
+    static double share_of(double floor_db) noexcept { return std::pow(10.0, -floor_db / 10); }
+
     Autocorrelation<T> autocorrelation_;
     ArModel model_;
     double white_share_;

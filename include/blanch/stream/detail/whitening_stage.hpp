@@ -65,6 +65,8 @@ public:
         for (T& sample : out) sample = std::clamp(sample, -unseen_limit, unseen_limit);
     }
 
+    void set_floor_db(double floor_db) noexcept { fitter_.set_floor_db(floor_db); }
+
     void reset() noexcept {
         fitter_.reset();
         for (WhiteningFilter<T>& filter : filters_) filter.reset();
