@@ -1,10 +1,6 @@
 // What the command adds to the classes, and how it scales. Each subcommand runs on one thread of
 // this process, from opening its input to renaming its output.
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <array>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -13,10 +9,10 @@
 #include "blanch/adaptive_nmf_noise_estimator.hpp"
 #include "blanch/enhancer.hpp"
 #include "blanch/par_nmf_prewhitener.hpp"
+#include "command/scratch.hpp"
 #include "options.hpp"
 #include "support/audio.hpp"
 #include "support/audio_reader.hpp"
-#include "support/audio_writer.hpp"
 #include "support/parallel.hpp"
 #include "support/suite.hpp"
 
@@ -27,42 +23,20 @@ constexpr int rate_hz = 16000;
 constexpr int usual_s = 60;
 constexpr int long_s = 10 * usual_s;
 
-/// A path in a folder that goes when the program ends.
-std::string scratch(const std::string& name) {
-    static const struct Folder {
-        std::filesystem::path path =
-            std::filesystem::temp_directory_path() / ("blanch-bench-" + std::to_string(getpid()));
-        Folder() { std::filesystem::create_directory(path); }
-        ~Folder() {
-            std::error_code ignored;
-            std::filesystem::remove_all(path, ignored);
-        }
-    } folder;
-    return folder.path / name;
-}
-
 /// Noisy speech as a 16-bit WAV file.
 std::string recording(int seconds) {
     std::string path = scratch(std::to_string(seconds) + ".wav");
     if (std::filesystem::exists(path)) return path;
     std::vector<float> samples = noisy_speech(rate_hz, seconds);
-    cli::AudioWriter file(path, {.sample_rate_hz = rate_hz, .channels = 1}, 16);
-    file.write(std::array{std::span(samples)});
-    file.commit();
+    write_wav(path, samples, rate_hz);
     return path;
 }
 
-/// Keeps the tables of `evaluate` out of ours.
 void evaluate_quietly(int seconds) {
     const std::vector noises(detail::to_size(seconds / usual_s), recording(usual_s));
-    const int screen = dup(STDOUT_FILENO);
-    const int tables = creat(scratch("tables.txt").c_str(), 0600);
-    dup2(tables, STDOUT_FILENO);
+    const Muted tables(STDOUT_FILENO);
     cli::run_evaluate(
         {.task = "whiten", .speech = {recording(seconds)}, .noise = noises, .methods = {"parnmf"}});
-    dup2(screen, STDOUT_FILENO);
-    close(tables);
-    close(screen);
 }
 
 /// The subcommand on `short_s` seconds, and on ten times that.

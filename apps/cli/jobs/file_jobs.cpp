@@ -7,6 +7,10 @@
 #include <filesystem>
 #include <numeric>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "support/messages.hpp"
 #include "support/output_file.hpp"
 #include "support/parallel.hpp"
@@ -33,6 +37,14 @@ void make_folder(const std::filesystem::path& folder) {
     std::error_code error;
     std::filesystem::create_directories(folder, error);
     if (error) fail_on(folder, "cannot make this folder: " + error.message());
+}
+
+/// By default glibc returns each recording's buffers to the system, and faults them in again.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
 }
 
 /// Among many files, every failure must name its recording.
@@ -92,6 +104,7 @@ void FileJobs::run_many(const std::string& activity, const Work& work) const {
     for (const std::string& fault : plan_.faults) print_error(fault);
     if (!pairs.empty()) make_folder(files_.out_dir.value_or(""));
 
+    keep_freed_memory();
     std::vector<double> sizes(pairs.size());
     std::ranges::transform(pairs, sizes.begin(), size_of);
     const std::vector<std::size_t> order = largest_first(sizes);

@@ -6,6 +6,8 @@ extern "C" {
 }
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <filesystem>
 #include <limits>
 #include <span>
@@ -17,6 +19,7 @@ namespace blanch::cli {
 namespace {
 
 constexpr const char* cannot_open = "cannot read as audio";
+constexpr std::int64_t packet_bytes = 16384;  // Large packets make WAV cheap to read.
 
 /// A track's length as the header has it, before FFmpeg fills in guesses.
 std::optional<double> stated_length_s(const AVFormatContext& file, const AVStream& track) {
@@ -41,6 +44,33 @@ bool starts_metadata(std::string_view bytes, bool is_big_endian, std::int64_t ro
         size = 256 * size + static_cast<unsigned char>(bytes[is_big_endian ? 4 + i : 7 - i]);
     }
     return size <= room;
+}
+
+/// Trying all of FFmpeg's formats takes as long as cleaning half a second, and these are certain.
+/// Only the voice recorders' ACT also starts as WAV does.
+const AVInputFormat* evident_format(const InputFile& file) {
+    static const AVInputFormat* const flac = av_find_input_format("flac");
+    static const AVInputFormat* const wav = av_find_input_format("wav");
+    constexpr std::size_t act_mark_at = 256;
+    std::array<std::uint8_t, act_mark_at + 1> bytes{};
+    if (file.is_pipe() || file.read(bytes, 0) != std::ssize(bytes)) return nullptr;
+    const std::string_view start(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    if (start.starts_with("fLaC")) return flac;
+    const bool is_wav = start.starts_with("RIFF") && start.substr(8).starts_with("WAVE");
+    return is_wav && bytes[act_mark_at] != 0x84 ? wav : nullptr;
+}
+
+/// Whether the 16-bit samples from this byte on move too smoothly to be a compressed stream in
+/// disguise, as DTS on a CD is.
+bool moves_smoothly(const InputFile& file, std::int64_t position, std::size_t frame_bytes) {
+    std::array<std::uint8_t, packet_bytes> bytes{};
+    if (file.read(bytes, position) < 0) return false;
+    for (std::size_t high = frame_bytes + 1; high < bytes.size(); high += 2) {
+        const int step = static_cast<std::int8_t>(bytes[high]) -
+                         static_cast<std::int8_t>(bytes[high - frame_bytes]);
+        if (std::abs(step) > 24) return false;  // Even a sync word among zeros leaps further.
+    }
+    return true;
 }
 
 }  // namespace
@@ -74,12 +104,13 @@ bool Demuxer::is_format(const char* name) const noexcept {
 }
 
 void Demuxer::open() {
-    const AVInputFormat* kind = nullptr;
-    score_ = av_probe_input_buffer2(io_.get(), &kind, "", nullptr, 0, 0);
+    const AVInputFormat* kind = evident_format(input_);
+    score_ = kind != nullptr ? AVPROBE_SCORE_MAX
+                             : av_probe_input_buffer2(io_.get(), &kind, "", nullptr, 0, 0);
     ffmpeg::check(score_, input_.name(), cannot_open);
     // No protocol has this name, so a playlist can open nothing. The index only serves seeking.
-    // Larger packets make WAV cheaper to read.
-    ffmpeg::Options options("protocol_whitelist=none:indexmem=4096:max_size=16384");
+    ffmpeg::Options options("protocol_whitelist=none:indexmem=4096:max_size=" +
+                            std::to_string(packet_bytes));
     AVFormatContext* format = ffmpeg::own(avformat_alloc_context()).release();
     format->pb = io_.get();
     // FFmpeg forgets the length in a WAV's header if the file is too short for it.
@@ -97,6 +128,14 @@ void Demuxer::open() {
     format_.reset(format);
 }
 
+/// Such a WAV is read as bytes from the start, which spares FFmpeg's search for a stream in it.
+bool Demuxer::holds_plain_samples() const {
+    return is_format("wav") && !input_.is_pipe() && format_->nb_streams == 1 &&
+           format_->streams[0]->codecpar->codec_id == AV_CODEC_ID_PCM_S16LE &&
+           claimed_bytes_left_ > 0 &&
+           moves_smoothly(input_, avio_tell(io_.get()), static_cast<std::size_t>(pcm_frame_bytes_));
+}
+
 void Demuxer::choose_track() {
     std::vector<std::optional<double>> lengths_s;
     for (const AVStream* track : std::span(format_->streams, format_->nb_streams)) {
@@ -111,8 +150,9 @@ void Demuxer::choose_track() {
             av_opt_set_int(format_.get(), "ignore_length", 1, AV_OPT_SEARCH_CHILDREN);
         }
     }
+    is_track_over_ = holds_plain_samples();
     // It can fail for a picture, say. A fault in the audio shows when that is read.
-    avformat_find_stream_info(format_.get(), nullptr);
+    if (!is_track_over_) avformat_find_stream_info(format_.get(), nullptr);
     const int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0);
     if (index < 0) fail_on(input_.name(), std::string(cannot_open) + ": it has no audio track");
     for (AVStream* track : std::span(format_->streams, format_->nb_streams)) {
@@ -178,7 +218,9 @@ bool Demuxer::read_pcm(AVPacket& packet) {
     is_track_over_ = is_track_over_ || !read_track(packet);
     if (!is_track_over_) return true;
     av_packet_unref(&packet);
-    const int count = av_get_packet(io_.get(), &packet, static_cast<int>(1024 * pcm_frame_bytes_));
+    const std::int64_t frames = std::max<std::int64_t>(packet_bytes / pcm_frame_bytes_, 1);
+    const int count =
+        av_get_packet(io_.get(), &packet, static_cast<int>(frames * pcm_frame_bytes_));
     ffmpeg::check(io_->error, input_.name(), "cannot read");
     return count > 0;
 }

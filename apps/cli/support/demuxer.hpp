@@ -43,6 +43,7 @@ private:
     static std::int64_t seek_bytes(void* demuxer, std::int64_t offset, int whence) noexcept;
 
     void open();
+    [[nodiscard]] bool holds_plain_samples() const;
     void choose_track();
     bool read_track(AVPacket& packet);
     bool read_pcm(AVPacket& packet);

@@ -19,7 +19,6 @@ Muxer::Muxer(OutputFile& file, const AudioFormat& format, const AVCodecContext& 
     check(avformat_alloc_output_context2(&container, nullptr, format.container.c_str(), nullptr));
     container_.reset(container);
     container->pb = io_.get();
-    if (format.codec.starts_with("pcm_")) io_->direct = 1;  // Its packets need no buffer.
     container->flush_packets = file.is_stream() ? 1 : 0;
     AVStream* track = avformat_new_stream(container, nullptr);
     if (track == nullptr) throw std::bad_alloc();
@@ -45,6 +44,7 @@ Muxer::Muxer(OutputFile& file, const AudioFormat& format, const AVCodecContext& 
     }
     check(avformat_write_header(container, options.entries()));
     header_bytes_ = avio_tell(io_.get());
+    if (format.codec.starts_with("pcm_")) io_->direct = 1;  // Its packets need no buffer.
 }
 
 /// Keeps the first error, since an exception must not pass through FFmpeg.

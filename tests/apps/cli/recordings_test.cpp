@@ -49,6 +49,14 @@ protected:
     std::vector<float> take;
 };
 
+TEST_F(Command, DtsInAWavIsDecodedAndNotReadAsSamples) {
+    ffmpeg("-i in.wav -ar 44100 -ac 2 -c:a dca -strict experimental -b:a 1411200 cd.dts");
+    ffmpeg("-f s16le -ar 44100 -ac 2 -i cd.dts cd.wav");
+    EXPECT_EQ(run("blanch enhance cd.wav out.wav --max-attenuation-db 0").status, 0);
+    // Read as samples, the stream would be noise at full scale.
+    EXPECT_LT(std::ranges::max(read_samples("out.wav")), 0.7F);
+}
+
 TEST_F(Recordings, KeepTheirLengthAndAlignmentWhereTheContainerStatesThem) {
     for (const std::string name : {"a.flac", "a.ogg", "a.opus", "a.mp3", "a.m4a", "a.webm"}) {
         SCOPED_TRACE(name);
