@@ -54,6 +54,19 @@ TYPED_TEST(BlockNmf, AdaptingBringsTheEstimateCloserToTheNoise) {
     EXPECT_LT(adapted, 5);
 }
 
+TYPED_TEST(BlockNmf, AKnownLengthShortensTheBlockAndChangesNoEstimate) {
+    const auto pause = coloured_noise<TypeParam>(8000, 2, 0.2, 0.9, 0.7);
+    for (const double length_s : {0.5, 0.7601}) {
+        const auto signal = noisy_speech<TypeParam>(length_s);
+        BlockNmfEstimator<TypeParam> usual({.sample_rate_hz = 8000});
+        BlockNmfEstimator<TypeParam> fitted({.sample_rate_hz = 8000, .length_s = length_s});
+        EXPECT_LT(fitted.delay_frames(), 50);
+        EXPECT_EQ(block_estimate(fitted, signal), block_estimate(usual, signal));
+        ASSERT_TRUE(usual.adapt_to(pause) && fitted.adapt_to(pause));
+        EXPECT_EQ(block_estimate(fitted, signal), block_estimate(usual, signal));
+    }
+}
+
 TYPED_TEST(BlockNmf, ScalesWithTheInput) {
     const auto signal = noisy_speech<TypeParam>(2);
     const Matrix<TypeParam> reference = block_estimate({.sample_rate_hz = 8000}, signal);

@@ -30,13 +30,27 @@ NoiseSample read_pause(AudioReader& input, const TimeSpan& pause) {
     return sample;
 }
 
+/// The published adaptive method holds 4.8 s of each channel, which a shorter input does not need.
+std::optional<double> length_if_within_a_block(AudioReader& input, const MethodSettings& method) {
+    constexpr double block_s = 4.8;
+    const bool has_blocks =
+        method.method == Method::adaptive_nmf || method.method == Method::fixed_nmf;
+    if (!has_blocks || method.preset != Preset::paper || input.expected_s() > block_s) return {};
+    const double length_s =
+        static_cast<double>(input.peek(0, block_s + 1)[0].size()) / input.sample_rate_hz();
+    return length_s <= block_s ? std::optional(length_s) : std::nullopt;
+}
+
 }  // namespace
 
 NoiseLesson::NoiseLesson(const SampleOptions& options, const NoiseTeacher& teacher,
                          AudioReader& input)
     : input_(&input), teacher_(&teacher) {
-    if (options.pause) {
-        teacher_ = &own_teacher_.emplace(read_pause(input, *options.pause), teacher.method());
+    MethodChoice method = teacher.method();
+    method.settings.length_s = length_if_within_a_block(input, method.settings);
+    if (options.pause || method.settings.length_s) {
+        teacher_ = &own_teacher_.emplace(
+            options.pause ? read_pause(input, *options.pause) : teacher.sample(), method);
     }
     if (!options.save_model.empty()) require_extension(model_.emplace(options.save_model), ".json");
 }

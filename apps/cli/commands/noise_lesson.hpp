@@ -40,7 +40,7 @@ private:
     void conclude(std::span<const Problem> mismatches, const Estimator& first);
 
     const AudioReader* input_;
-    std::optional<NoiseTeacher> own_teacher_;  // Of this recording's pause
+    std::optional<NoiseTeacher> own_teacher_;  // For this recording's pause or length
     const NoiseTeacher* teacher_;
     std::optional<OutputFile> model_;
 };

@@ -43,6 +43,7 @@ public:
                                                     Hearing hearing) const;
 
     [[nodiscard]] const MethodChoice& method() const noexcept { return method_; }
+    [[nodiscard]] const NoiseSample& sample() const noexcept { return sample_; }
     [[nodiscard]] const std::string& source() const noexcept { return sample_.source; }
 
 private:

@@ -64,26 +64,56 @@ std::vector<std::string> scene_names(const std::vector<std::string>& noises,
     return names;
 }
 
-std::vector<Trial> run_trials(const Task& task, const Results& plan,
-                              const std::vector<Scene>& scenes, const MethodSettings& settings) {
+/// By method, then by scene, then by SNR.
+std::vector<Trial> planned_trials(const Results& plan) {
     std::vector<Trial> trials;
     for (std::size_t method = 0; method < plan.methods.size(); ++method) {
-        for (std::size_t noise = 0; noise < scenes.size(); ++noise) {
+        for (std::size_t noise = 0; noise < plan.noises.size(); ++noise) {
             for (std::size_t snr = 0; snr < plan.snrs_db.size(); ++snr) {
                 trials.push_back({method, noise, snr});
             }
         }
     }
-    Progress progress("Evaluating", static_cast<double>(trials.size()));
-    parallel_for(trials.size(), [&](std::size_t i) {
-        Trial& trial = trials[i];
-        const auto method = MethodChoice::named(plan.methods[trial.method], settings);
-        const Mixture mixture(scenes[trial.noise], trial.noise, plan.snrs_db[trial.snr],
-                              plan.rate_hz);
-        trial.scores = task.score(mixture, method);
+    return trials;
+}
+
+struct Material {
+    std::vector<std::string> clips;
+    std::vector<std::string> noises;
+    std::vector<MethodChoice> methods;
+};
+
+void score_excerpts(const Task& task, const Material& material, Results& results) {
+    const int rate_hz = results.rate_hz;
+    const std::vector<Scene> scenes = make_scenes(
+        material.noises, speech_excerpts(material.clips, material.noises.size(), rate_hz), rate_hz);
+    Progress progress("Evaluating", static_cast<double>(results.trials.size()));
+    parallel_for(results.trials.size(), [&](std::size_t i) {
+        Trial& trial = results.trials[i];
+        const Mixture mixture(scenes[trial.noise], trial.noise, results.snrs_db[trial.snr],
+                              rate_hz);
+        trial.scores = task.score(mixture, material.methods[trial.method]);
         progress.advance();
     });
-    return trials;
+}
+
+void score_whole_recordings(const Task& task, const Material& material, Results& results) {
+    std::vector<MeasuredSpeech> speech(material.clips.size());
+    parallel_for(speech.size(), [&](std::size_t j) {
+        speech[j] = {material.clips[j], results.rate_hz};
+    });
+    const SceneScorer score = task.scene_scorer(speech);
+    std::vector<std::vector<Scores>> scores(results.noises.size());
+    Progress progress("Evaluating", static_cast<double>(scores.size()));
+    parallel_for(scores.size(), [&](std::size_t j) {
+        const std::size_t recording = j % speech.size();
+        const StreamedScene scene(speech[recording], material.noises[j % material.noises.size()]);
+        scores[j] = score(scene, recording, material.methods, results.snrs_db);
+        progress.advance();
+    });
+    for (Trial& trial : results.trials) {
+        trial.scores = scores[trial.noise][trial.method * results.snrs_db.size() + trial.snr];
+    }
 }
 
 /// Opens the outputs before the work, so that a bad path fails early.
@@ -120,13 +150,16 @@ void score_mixtures(const EvaluateOptions& options, const Task& task,
     for (const std::string& clip : clips) inputs.insert(inputs.end(), {clip, reference_path(clip)});
     Report report(options, inputs);
 
-    const int rate_hz = results.rate_hz;
-    const std::vector<std::string> noises = usable_noises(all_noises, rate_hz);
-    const auto scenes = make_scenes(noises, task.speech(clips, noises.size(), rate_hz), rate_hz);
-    results.noises = scene_names(noises, clips, scenes.size());
+    Material material{clips, usable_noises(all_noises, results.rate_hz), {}};
+    for (const std::string& name : results.methods) {
+        material.methods.push_back(MethodChoice::named(name, settings));
+    }
+    const std::size_t scenes = std::max(material.noises.size(), task.score ? 0 : clips.size());
+    results.noises = scene_names(material.noises, clips, scenes);
     results.snrs_db = chosen(options.snrs_db, task.snrs_db);
     std::ranges::sort(results.snrs_db);
-    results.trials = run_trials(task, results, scenes, settings);
+    results.trials = planned_trials(results);
+    (task.score ? score_excerpts : score_whole_recordings)(task, material, results);
     report.write(results);
 }
 

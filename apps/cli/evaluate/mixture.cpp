@@ -15,20 +15,6 @@
 namespace blanch::cli {
 namespace {
 
-double energy_of(const std::vector<float>& signal) {
-    return std::transform_reduce(signal.begin(), signal.end(), 0.0, std::plus(),
-                                 [](double sample) { return sample * sample; });
-}
-
-/// Fills `out` from sample `start` of `source`, which repeats without end.
-void copy_looped(std::span<const float> source, std::size_t start, std::span<float> out) {
-    for (start %= source.size(); !out.empty(); start = 0) {
-        const std::size_t count = std::min(out.size(), source.size() - start);
-        std::ranges::copy(source.subspan(start, count), out.begin());
-        out = out.subspan(count);
-    }
-}
-
 /// At least the first `wanted` samples of the clips, if they have that many.
 std::vector<float> join_clips(std::span<const std::string> clips, std::size_t wanted, int rate_hz) {
     constexpr std::size_t batch_size = 16;
@@ -54,6 +40,31 @@ std::vector<float> join_clips(std::span<const std::string> clips, std::size_t wa
 
 }  // namespace
 
+double energy_of(std::span<const float> signal) {
+    return std::transform_reduce(signal.begin(), signal.end(), 0.0, std::plus(),
+                                 [](double sample) { return sample * sample; });
+}
+
+void copy_looped(std::span<const float> source, std::size_t start, std::span<float> out) {
+    for (start %= source.size(); !out.empty(); start = 0) {
+        const std::size_t count = std::min(out.size(), source.size() - start);
+        std::ranges::copy(source.subspan(start, count), out.begin());
+        out = out.subspan(count);
+    }
+}
+
+float noise_gain(double speech_over_noise, double snr_db) {
+    return static_cast<float>(std::sqrt(speech_over_noise) * std::pow(10, -snr_db / 20));
+}
+
+std::vector<float> noise_under(double speech_energy, std::size_t length, const std::string& path,
+                               int rate_hz) {
+    if (speech_energy == 0) fail("--speech: the part that goes with " + path + " is silent");
+    std::vector<float> noise = load_recording(path, rate_hz, static_cast<double>(length) / rate_hz);
+    if (energy_of(noise) == 0) fail_on(path, "the noise is silent");
+    return noise;
+}
+
 Mixture::Mixture(const Scene& scene, std::size_t index, std::optional<double> snr_db,
                  int sample_rate_hz)
     : scene_index(index),
@@ -62,10 +73,7 @@ Mixture::Mixture(const Scene& scene, std::size_t index, std::optional<double> sn
       noise(scene.noise),
       noisy(scene.speech) {
     Eigen::Map<Spectrum<float>> scaled(noise.data(), std::ssize(noise));
-    if (snr_db) {
-        const double ratio = energy_of(scene.speech) / energy_of(scene.noise);
-        scaled *= static_cast<float>(std::sqrt(ratio) * std::pow(10, -*snr_db / 20));
-    }
+    if (snr_db) scaled *= noise_gain(energy_of(scene.speech) / energy_of(scene.noise), *snr_db);
     Eigen::Map<Spectrum<float>>(noisy.data(), scaled.size()) += scaled;
 }
 
@@ -94,13 +102,8 @@ std::vector<Scene> make_scenes(const std::vector<std::string>& noises,
         const std::string& path = noises[j % noises.size()];
         const std::size_t length = speech[j].size();
         scenes[j] = {path, std::move(speech[j]), std::vector<float>(length)};
-        if (energy_of(scenes[j].speech) == 0) {
-            fail("--speech: the part that goes with " + path + " is silent");
-        }
-        const std::vector<float> noise =
-            load_recording(path, rate_hz, static_cast<double>(length) / rate_hz);
-        if (energy_of(noise) == 0) fail_on(path, "the noise is silent");
-        copy_looped(noise, 0, scenes[j].noise);
+        copy_looped(noise_under(energy_of(scenes[j].speech), length, path, rate_hz), 0,
+                    scenes[j].noise);
     });
     return scenes;
 }

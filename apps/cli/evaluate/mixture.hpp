@@ -10,6 +10,18 @@
 
 namespace blanch::cli {
 
+double energy_of(std::span<const float> signal);
+
+/// Fills `out` from sample `start` of `source`, which repeats without end.
+void copy_looped(std::span<const float> source, std::size_t start, std::span<float> out);
+
+/// What brings a noise to this SNR, from the ratio of the two energies.
+float noise_gain(double speech_over_noise, double snr_db);
+
+/// As much of a noise as fits under `length` samples of speech. Fails if either is silent.
+std::vector<float> noise_under(double speech_energy, std::size_t length, const std::string& path,
+                               int rate_hz);
+
 /// Speech and noise of the same length, before they are mixed.
 struct Scene {
     std::string noise_path;

@@ -2,11 +2,13 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "blanch/stream/whitener_config.hpp"
 #include "evaluate/mixture.hpp"
+#include "evaluate/streamed_scene.hpp"
 #include "options.hpp"
 
 namespace blanch::cli {
@@ -20,6 +22,12 @@ struct Metric {
 /// A value for each of a task's metrics; empty where one does not apply.
 using Scores = std::vector<std::optional<double>>;
 
+/// Runs each method at each SNR on a scene with the recording of this index. The scores are by
+/// method, and within that by SNR. Called from many threads.
+using SceneScorer = std::function<std::vector<Scores>(const StreamedScene&, std::size_t recording,
+                                                      std::span<const MethodChoice> methods,
+                                                      std::span<const double> snrs_db)>;
+
 /// What differs between the kinds of `blanch evaluate`. Loading, mixing, threads and reports are
 /// common.
 struct Task {
@@ -32,13 +40,10 @@ struct Task {
     Signal signal = Signal::speech;
 
     /// Runs one method, which may be `none` or `oracle`, on one mixture. Called from many threads.
-    std::function<Scores(const Mixture&, const MethodChoice&)> score;
+    std::function<Scores(const Mixture&, const MethodChoice&)> score{};
 
-    /// The clean speech for each of `count` scenes, or for one scene a clip if that gives more.
-    /// Called once, before any `score`.
-    std::function<std::vector<std::vector<float>>(const std::vector<std::string>& clips,
-                                                  std::size_t count, int rate_hz)>
-        speech = speech_excerpts;
+    /// Or else, a task that scores whole recordings is told of them all, and gives its scorer.
+    std::function<SceneScorer(const std::vector<MeasuredSpeech>&)> scene_scorer{};
 };
 
 /// The scores of `whiten_task` for any estimator and whitener.

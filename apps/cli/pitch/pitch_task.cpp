@@ -4,50 +4,75 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
+#include <utility>
 
 #include "blanch/metrics/pitch_errors.hpp"
-#include "blanch/noise/oracle_estimator.hpp"
 #include "blanch/runtime/make_pitch_tracker.hpp"
 #include "support/messages.hpp"
 #include "support/parallel.hpp"
-#include "support/recordings.hpp"
 
 namespace blanch::cli {
 namespace {
 
-/// The oracle must hear the noise as the tracker's whitener does.
-Estimator pitch_oracle(const Mixture& mixture) {
-    std::vector<float> noise;
-    detail::Resampler<float>(mixture.framing.sample_rate_hz, pitch_rate_hz)
-        .process(mixture.noise, [&](std::span<const float> block) {
-            noise.insert(noise.end(), block.begin(), block.end());
-        });
-    return Estimator(OracleEstimator<float>(Framing::for_rate(pitch_rate_hz), noise));
-}
+/// Compares each reference frame with the tracker's frame nearest in time, as those come.
+class TrackScorer {
+public:
+    explicit TrackScorer(const ReferenceTrack& reference) : ahead_(reference) {}
 
-std::optional<Estimator> pitch_estimator(const Mixture& mixture, const MethodChoice& method) {
+    void operator()(const PitchFrame& frame) noexcept {
+        for (; !ahead_.empty(); ahead_ = ahead_.subspan(1)) {
+            const long nearest = std::lround(ahead_[0].time_s * detail::pitch_frames_per_s);
+            if (nearest > frames_) break;
+            if (nearest == frames_) errors_.add(frame.f0_hz, ahead_[0].f0_hz);
+        }
+        ++frames_;
+    }
+
+    [[nodiscard]] Scores scores() const {
+        return {errors_.gross_errors(), errors_.voiced_errors(), errors_.frame_errors()};
+    }
+
+private:
+    std::span<const ReferencePitch> ahead_;
+    long frames_ = 0;
+    PitchErrorMeter errors_;
+};
+
+std::optional<Estimator> pitch_estimator(const StreamedScene& scene, double snr_db,
+                                         const MethodChoice& method) {
     if (method.source == NoiseSource::none) return std::nullopt;
-    if (method.source == NoiseSource::oracle) return pitch_oracle(mixture);
+    if (method.source == NoiseSource::oracle) return scene.oracle(snr_db, pitch_rate_hz);
     return method.estimator(pitch_rate_hz);
 }
 
-}  // namespace
-
-LabelledSpeech labelled_speech(const std::vector<std::string>& clips, std::size_t count,
-                               int rate_hz) {
-    LabelledSpeech speech{std::vector<std::vector<float>>(count),
-                          std::vector<ReferenceTrack>(count)};
-    parallel_for(std::min(count, clips.size()), [&](std::size_t j) {
-        speech.recordings[j] = load_recording(clips[j], rate_hz);
-        speech.references[j] = reference_for(clips[j], speech.recordings[j], rate_hz);
-    });
-    for (std::size_t j = clips.size(); j < count; ++j) {
-        speech.recordings[j] = speech.recordings[j - clips.size()];
-        speech.references[j] = speech.references[j - clips.size()];
+std::vector<Scores> score_scene(const StreamedScene& scene, const ReferenceTrack& reference,
+                                std::span<const MethodChoice> methods,
+                                std::span<const double> snrs_db, std::optional<int> order) {
+    std::vector<AnyPitchTracker<float>> trackers;
+    for (const MethodChoice& method : methods) {
+        const PitchConfig config{.sample_rate_hz = static_cast<double>(scene.rate_hz()),
+                                 .preset = method.settings.preset};
+        for (const double snr_db : snrs_db) {
+            trackers.push_back(
+                make_pitch_tracker(pitch_estimator(scene, snr_db, method), config, order));
+        }
     }
-    return speech;
+    std::vector scorers(trackers.size(), TrackScorer(reference));
+    scene.play(snrs_db, [&](std::size_t snr, std::span<const float> noisy) {
+        parallel_for(methods.size(), [&](std::size_t method) {
+            const std::size_t i = method * snrs_db.size() + snr;
+            trackers[i].process(noisy, scorers[i]);
+        });
+    });
+    std::vector<Scores> scores(trackers.size());
+    parallel_for(scores.size(), [&](std::size_t i) {
+        trackers[i].flush(scorers[i]);
+        scores[i] = scorers[i].scores();
+    });
+    return scores;
 }
+
+}  // namespace
 
 std::vector<Metric> pitch_metrics() {
     return {{"gross_errors_pct", "Gross errors, %", 1},
@@ -56,36 +81,25 @@ std::vector<Metric> pitch_metrics() {
 }
 
 Scores pitch_scores(std::span<const PitchFrame> track, const ReferenceTrack& reference) {
-    PitchErrorMeter errors;
-    for (const ReferencePitch& truth : reference) {
-        const auto frame = detail::to_size(std::lround(truth.time_s * detail::pitch_frames_per_s));
-        if (frame < track.size()) errors.add(track[frame].f0_hz, truth.f0_hz);
-    }
-    return {errors.gross_errors(), errors.voiced_errors(), errors.frame_errors()};
+    return std::for_each(track.begin(), track.end(), TrackScorer(reference)).scores();
 }
 
 Task pitch_task(const EvaluateOptions& options) {
     if (options.signal) throw UsageError("--signal does not apply to `evaluate pitch`");
-    const auto references = std::make_shared<std::vector<ReferenceTrack>>();
-    const auto speech = [references](const std::vector<std::string>& clips, std::size_t count,
-                                     int rate_hz) {
-        LabelledSpeech labelled = labelled_speech(clips, std::max(count, clips.size()), rate_hz);
-        *references = std::move(labelled.references);
-        return std::move(labelled.recordings);
-    };
-    const auto score = [references, order = options.order](const Mixture& mixture,
-                                                           const MethodChoice& method) {
-        const PitchConfig config{.sample_rate_hz = mixture.framing.sample_rate_hz,
-                                 .preset = method.settings.preset};
-        auto tracker = make_pitch_tracker(pitch_estimator(mixture, method), config, order);
-        return pitch_scores(tracker.run(mixture.noisy), (*references)[mixture.scene_index]);
+    const auto scorer = [order = options.order](const std::vector<MeasuredSpeech>& speech) {
+        std::vector<ReferenceTrack> all(speech.size());
+        parallel_for(all.size(), [&](std::size_t j) { all[j] = reference_for(speech[j]); });
+        return [order, references = std::move(all)](
+                   const StreamedScene& scene, std::size_t recording,
+                   std::span<const MethodChoice> methods, std::span<const double> snrs_db) {
+            return score_scene(scene, references[recording], methods, snrs_db, order);
+        };
     };
     return {.metrics = pitch_metrics(),
             .rate_hz = 8000,
             .snrs_db = {-4, 2, 8},
             .methods = {"none", "minstat", "imcra", "mmse", "parnmf", "oracle"},
-            .score = score,
-            .speech = speech};
+            .scene_scorer = scorer};
 }
 
 }  // namespace blanch::cli

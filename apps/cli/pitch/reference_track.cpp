@@ -6,6 +6,7 @@
 #include "blanch/metrics/pitch_errors.hpp"
 #include "blanch/runtime/make_pitch_tracker.hpp"
 #include "support/messages.hpp"
+#include "support/recordings.hpp"
 
 namespace blanch::cli {
 namespace {
@@ -25,11 +26,19 @@ std::string text_of(const std::string& path) {
 
 /// Frame by frame, NLS takes the room's own noise for a voice and makes octave errors, so the
 /// tracker says which frames are voiced, and frames where the two disagree are left out.
-ReferenceTrack nls_reference(std::span<const float> speech, double sample_rate_hz) {
+ReferenceTrack nls_reference(const MeasuredSpeech& speech) {
     const auto track = [&](Preset preset) {
-        return make_pitch_tracker<float>(std::nullopt,
-                                         {.sample_rate_hz = sample_rate_hz, .preset = preset})
-            .run(speech);
+        auto tracker = make_pitch_tracker<float>(
+            std::nullopt,
+            {.sample_rate_hz = static_cast<double>(speech.rate_hz), .preset = preset});
+        std::vector<PitchFrame> frames;
+        const auto keep = [&](const PitchFrame& frame) { frames.push_back(frame); };
+        stream_recording(speech.path, speech.rate_hz, [&](std::span<const float> block) {
+            tracker.process(block, keep);
+            return true;
+        });
+        tracker.flush(keep);
+        return frames;
     };
     const std::vector<PitchFrame> framewise = track(Preset::paper);
     const std::vector<PitchFrame> tracked = track(Preset::standard);
@@ -48,15 +57,13 @@ std::string reference_path(const std::string& recording) {
     return std::filesystem::path(recording).replace_extension(".f0.csv").string();
 }
 
-ReferenceTrack reference_for(const std::string& recording, std::span<const float> speech,
-                             int sample_rate_hz) {
-    const std::string path = reference_path(recording);
+ReferenceTrack reference_for(const MeasuredSpeech& speech) {
+    const std::string path = reference_path(speech.path);
     if (std::filesystem::exists(std::filesystem::symlink_status(path))) {
-        return parse_reference(text_of(path), path,
-                               static_cast<double>(speech.size()) / sample_rate_hz);
+        return parse_reference(text_of(path), path, speech.duration_s());
     }
-    warn(recording, "no .f0.csv beside it, so NLS on the clean speech is the reference");
-    return nls_reference(speech, sample_rate_hz);
+    warn(speech.path, "no .f0.csv beside it, so NLS on the clean speech is the reference");
+    return nls_reference(speech);
 }
 
 }  // namespace blanch::cli

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "evaluate/streamed_scene.hpp"
 
 namespace blanch::cli {
 
@@ -23,8 +24,7 @@ ReferenceTrack parse_reference(std::string_view text, const std::string& name, d
 /// `NAME.f0.csv` for the recording `NAME.wav`.
 std::string reference_path(const std::string& recording);
 
-/// The track in `NAME.f0.csv` beside the recording, or else NLS on its clean `speech`.
-ReferenceTrack reference_for(const std::string& recording, std::span<const float> speech,
-                             int sample_rate_hz);
+/// The track in `NAME.f0.csv` beside the recording, or else NLS on the clean speech.
+ReferenceTrack reference_for(const MeasuredSpeech& speech);
 
 }  // namespace blanch::cli

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <mutex>
 #include <new>
+#include <set>
 #include <system_error>
 
 namespace blanch::cli {
@@ -22,7 +24,11 @@ std::string cause_of(const std::exception& error) {
 }
 
 void warn(const std::string& path, std::string_view message) {
-    print_error(fmt::format("warning: {}: {}", path, message));
+    static std::mutex mutex;
+    static std::set<std::string> given;
+    const std::scoped_lock lock(mutex);
+    const auto [line, is_new] = given.insert(fmt::format("warning: {}: {}", path, message));
+    if (is_new) print_error(*line);
 }
 
 void note(const std::string& path, std::string_view message) {

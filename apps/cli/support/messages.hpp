@@ -21,7 +21,8 @@ void print_error(std::string_view message);
 /// What to tell the user of an exception.
 std::string cause_of(const std::exception& error);
 
-/// Prints "blanch: warning: PATH: message". Any thread may call it.
+/// Prints "blanch: warning: PATH: message", once however often a file is read. Any thread may call
+/// it.
 void warn(const std::string& path, std::string_view message);
 
 /// Prints "blanch: note: PATH: message", for what is worth knowing though nothing is wrong.

@@ -20,6 +20,8 @@ struct AdaptiveNmfConfig {
     std::optional<Pause> pause = std::nullopt;
     /// What to keep. Unless set, what the model was made for, or else speech.
     std::optional<Signal> signal = std::nullopt;
+    /// As in `BlockNmfConfig`. Only the paper preset has blocks to fit to it.
+    std::optional<double> length_s = std::nullopt;
 
     [[nodiscard]] CombinerChoice combiner() const noexcept {
         return {.preset = preset, .signal = signal, .usual_signal = Signal::speech};
@@ -29,7 +31,8 @@ struct AdaptiveNmfConfig {
         return {.sample_rate_hz = sample_rate_hz,
                 .model = model,
                 .adapt = adapt,
-                .pause = pause.value_or(Pause{})};
+                .pause = pause.value_or(Pause{}),
+                .length_s = length_s};
     }
 
     [[nodiscard]] Problem problem() const {

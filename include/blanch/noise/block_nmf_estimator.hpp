@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <bitset>
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -24,11 +26,15 @@ struct BlockNmfConfig {
     bool adapt = true;
     /// Its first 300 frames (4.8 s) are used.
     Pause pause{};
+    /// The stream's length, if it is known. One shorter than a block gives the same estimates with
+    /// a block of its own length, which takes less memory and answers sooner.
+    std::optional<double> length_s = std::nullopt;
 
     [[nodiscard]] Problem problem() const {
         return detail::Checks()
             .also(Framing::rate_problem(sample_rate_hz))
             .also(pause.problem())
+            .range("length_s", length_s.value_or(0), 0, 1e12)
             .also(detail::model_problem(model))
             .problem();
     }
@@ -63,18 +69,18 @@ public:
     explicit BlockNmfEstimator(const BlockNmfConfig& config)
         : config_(detail::validated(config)),
           framing_(Framing::for_rate(config.sample_rate_hz)),
+          frames_(frames_for(config.length_s)),
           guard_(framing_.bins()),
-          adapter_(detail::or_builtin(config.model)->noise_basis, framing_,
-                   {.max_frames = block_frames}),
-          separator_(band(), adapter_.atoms().cols(), speech_atoms, block_frames),
+          adapter_(adapter_for(frames_)),
+          separator_(band(), adapter_.atoms().cols(), speech_atoms, frames_),
           tracker_(framing_),
-          above_band_(framing_.bins() - band(), block_frames),
+          above_band_(framing_.bins() - band(), frames_),
           psd_(Spectrum<T>::Zero(framing_.bins())) {}
 
     /// True if the pause ends after the first block. The blocks before it then get the trained
     /// basis, unless `adapt_to` has been given the pause ahead of the stream.
     [[nodiscard]] bool needs_pause_ahead() const noexcept {
-        return config_.adapt && frame_end(block_frames) <= sample_at(config_.pause.end_s);
+        return config_.adapt && frame_end(frames_) <= sample_at(config_.pause.end_s);
     }
 
     /// Starts a new stream whose basis is adapted to these samples of noise, in place of the
@@ -83,6 +89,8 @@ public:
         adapted_ahead_ = false;
         reset();
         if (!config_.adapt) return false;
+        const double pause_s = static_cast<double>(pause.size()) / framing_.sample_rate_hz;
+        adapter_ = adapter_for((std::max)(frames_for(pause_s), frames_));
         Stft<T>(framing_).process(
             pause, [this](const FrameAnalyzer<T>& frame) { adapter_.add(frame.periodogram()); });
         adapter_.adapt();
@@ -98,7 +106,7 @@ public:
     /// After the input's end: to the method, that is silence.
     void drain() noexcept { advance(false); }
 
-    [[nodiscard]] int delay_frames() const noexcept { return block_frames - 1; }
+    [[nodiscard]] int delay_frames() const noexcept { return frames_ - 1; }
     [[nodiscard]] const Spectrum<T>& noise_psd() const noexcept { return psd_; }
     [[nodiscard]] const Framing& framing() const noexcept { return framing_; }
 
@@ -127,8 +135,17 @@ public:
 private:
     static constexpr T smoothing = T(0.8);
 
+    [[nodiscard]] int frames_for(std::optional<double> length_s) const noexcept {
+        if (!length_s) return block_frames;
+        return static_cast<int>((std::min<double>)(*length_s / framing_.hop_s() + 2, block_frames));
+    }
+
+    [[nodiscard]] BasisAdapter<T> adapter_for(int frames) const {
+        return {detail::or_builtin(config_.model)->noise_basis, framing_, {.max_frames = frames}};
+    }
+
     [[nodiscard]] Index band() const noexcept { return adapter_.atoms().rows(); }
-    [[nodiscard]] Index slot() const noexcept { return static_cast<Index>(frame_ % block_frames); }
+    [[nodiscard]] Index slot() const noexcept { return static_cast<Index>(frame_ % frames_); }
 
     [[nodiscard]] std::int64_t sample_at(double time_s) const noexcept {
         return std::llround(time_s * framing_.sample_rate_hz);
@@ -167,6 +184,7 @@ private:
 
     BlockNmfConfig config_;
     Framing framing_;
+    int frames_;  // In a block
     PeriodogramGuard<T> guard_;
     BasisAdapter<T> adapter_;
     detail::BlockSeparator<T> separator_;

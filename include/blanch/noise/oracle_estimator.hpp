@@ -24,8 +24,14 @@ public:
 
     void update(const Spectrum<T>& /*mixture*/) noexcept {
         if (ended()) return;
-        const T weight = frame_ == 0 ? T(1) : T(0.2);
-        psd_ += weight * (periodograms_->col(frame_++).array() - psd_);
+        follow(psd_, periodograms_->col(frame_).array(), frame_);
+        ++frame_;
+    }
+
+    /// One step of that smoothing, for a noise that is too long to hold.
+    static void follow(Spectrum<T>& psd, const Eigen::Ref<const Spectrum<T>>& periodogram,
+                       Index frame) noexcept {
+        psd += (frame == 0 ? T(1) : T(0.2)) * (periodogram - psd);
     }
 
     void reset() noexcept {

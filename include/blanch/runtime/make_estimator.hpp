@@ -54,7 +54,8 @@ AnyEstimator<T> make_estimator(const MethodSettings& settings, double sample_rat
                                               .preset = settings.preset,
                                               .model = settings.model,
                                               .adapt = traits_of(settings.method).adapts,
-                                              .signal = signal_of(settings)});
+                                              .signal = signal_of(settings),
+                                              .length_s = settings.length_s});
         case Method::mmse: return AnyEstimator(MmseTracker<T>(framing));
         case Method::minstat: return AnyEstimator(MinimumStatistics<T>(framing));
         case Method::imcra: break;

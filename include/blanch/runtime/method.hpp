@@ -56,6 +56,9 @@ struct MethodSettings {
     std::optional<Signal> signal = std::nullopt;
     /// What suits the estimator's use: `Signal::anything` for a whitener. No method refuses it.
     Signal usual_signal = Signal::speech;
+    /// The stream's length, if it is known, so that a short one takes less memory. It changes no
+    /// estimate, and no method refuses it.
+    std::optional<double> length_s = std::nullopt;
 };
 
 }  // namespace blanch

@@ -36,6 +36,24 @@ TEST_P(EachSubcommand, MemoryDoesNotGrowWithLengthEvenWithAPlot) {
     if (early == 0) GTEST_SKIP() << "this system does not report peak memory";
     EXPECT_LT(late, early + 512);
 }
+
+TEST_F(Command, AShortRecordingDoesNotTakeThePublishedBlocksOfSeconds) {
+    write_bytes("wide.au", au_header(48000, 256) + random_bytes(6'144'000));
+    succeeds("ulimit -d 200000; blanch enhance wide.au out.wav --preset paper --threads 1");
+    EXPECT_EQ(read_samples("out.wav").size(), 12000U);
+}
+
+TEST_F(Command, EvaluatingPitchDoesNotHoldTheSpeech) {
+    // As floats, five minutes of speech, the noise and their mixture would take 58 MB each.
+    write_bytes("long.au", au_header(48000, 1) + random_bytes(28'800'000));
+    std::string reference;
+    for (int i = 0; i <= 30'000; ++i) reference += std::to_string(0.01 * i) + ",0\n";
+    write_bytes("long.f0.csv", reference);
+    write_bytes("hiss.au", au_header(48000, 1) + random_bytes(50'000));
+    succeeds(
+        "ulimit -d 100000; blanch evaluate pitch --speech long.au --noise hiss.au --rate 48000 "
+        "--snr 0 --method oracle --threads 1");
+}
 #endif
 
 TEST_F(Command, ATerminalShowsProgressAndIsLeftClean) {

@@ -72,8 +72,13 @@ std::vector<std::pair<std::string, std::vector<PitchFrame>>> tracks_of(
 
 void compare(const std::vector<std::string>& clips, const std::vector<std::string>& noises,
              const std::vector<double>& snrs_db) {
-    LabelledSpeech speech = labelled_speech(clips, noises.size(), rate_hz);
-    const std::vector<Scene> scenes = make_scenes(noises, std::move(speech.recordings), rate_hz);
+    std::vector<std::vector<float>> speech;
+    std::vector<ReferenceTrack> references;
+    for (std::size_t j = 0; j < noises.size(); ++j) {
+        speech.push_back(load_recording(clips[j % clips.size()], rate_hz));
+        references.push_back(reference_for({clips[j % clips.size()], rate_hz}));
+    }
+    const std::vector<Scene> scenes = make_scenes(noises, std::move(speech), rate_hz);
     Results results{.task = "pitch",
                     .preset = "default",
                     .rate_hz = rate_hz,
@@ -85,8 +90,8 @@ void compare(const std::vector<std::string>& clips, const std::vector<std::strin
             results.methods.clear();
             const Mixture mixture(scenes[noise], noise, snrs_db[snr], rate_hz);
             for (const auto& [name, track] : tracks_of(mixture.noisy)) {
-                results.trials.push_back({results.methods.size(), noise, snr,
-                                          pitch_scores(track, speech.references[noise])});
+                results.trials.push_back(
+                    {results.methods.size(), noise, snr, pitch_scores(track, references[noise])});
                 results.methods.push_back(name);
             }
         }
