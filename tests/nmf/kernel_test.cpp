@@ -98,4 +98,26 @@ TYPED_TEST(NmfKernel, BatchEqualsThePlainForm) {
     }
 }
 
+// A handful of frames takes another path than many, and a fixed basis is prepared only once.
+TYPED_TEST(NmfKernel, AFramesActivationsDoNotDependOnHowManyOthersThereAre) {
+    const Dense data = random_matrix(101, 20, 2);
+    const Factors start{random_matrix(101, 53, 1), random_matrix(53, 20, 3)};
+    on_every_instruction_set([&] {
+        typename TypeParam::Batch nmf({101, 53, 20});
+        for (const NmfSolver solver : {NmfSolver::plain, NmfSolver::accelerated}) {
+            const NmfOptions options{.update = NmfFactors::activations,
+                                     .solver = solver,
+                                     .max_iterations = 3,
+                                     .tolerance = 0};
+            const Dense all = solve_batch(nmf, data, start, options).activations;
+            for (const Index frames : {1, 2, 4, 8}) {
+                const Factors few{start.basis, start.activations.leftCols(frames)};
+                const Factors result = solve_batch(nmf, data.leftCols(frames), few, options);
+                EXPECT_LT(largest_relative_error(result.activations, all.leftCols(frames)),
+                          TypeParam::tolerance);
+            }
+        }
+    });
+}
+
 }  // namespace blanch::test

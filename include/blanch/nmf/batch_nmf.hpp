@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "blanch/core/error.hpp"
@@ -35,7 +36,8 @@ public:
           atom_levels_(detail::to_size(shape.atoms)),
           offsets_(atom_levels_.size()),
           slopes_(atom_levels_.size()),
-          scratch_(detail::to_size(Update::scratch_size(shape.atoms))) {}
+          scratch_(detail::to_size(Update::scratch_size(shape.atoms))),
+          basis_by_bin_(detail::to_size(shape.bins * detail::padded<T>(shape.atoms))) {}
 
     [[nodiscard]] const NmfShape& shape() const noexcept { return shape_; }
 
@@ -188,6 +190,7 @@ private:
     NmfProgress iterate(const NmfOptions& options) {
         NmfProgress progress;
         if (options.update == NmfFactors::none) return progress;
+        basis_.has_moved = activations_.has_moved = true;
         if (options.solver == NmfSolver::accelerated) {
             std::fill(basis_.pushes.begin(), basis_.pushes.end(), T(1));
             std::fill(activations_.pushes.begin(), activations_.pushes.end(), T(1));
@@ -212,28 +215,47 @@ private:
 
     /// Updates one factor. If asked to `measure`, returns the objective before the update.
     double update(Side& moving, Side& held, const NmfOptions& options, bool measure) noexcept {
-        const double penalty = set_denominators(held, static_cast<T>(options.sparsity));
-        if (measure) std::fill(moving.misfits.begin(), moving.misfits.end(), T(0));
-        Update{.rows = held.length,
-               .columns = moving.length,
-               .atoms = shape_.atoms,
-               .data = moving.data.data(),
-               .held = held.values.data(),
-               .held_stride = held.stride,
-               .moving = moving.values.data(),
-               .pushes = moving.pushes.data(),
-               .stride = moving.stride,
-               .offsets = offsets_.data(),
-               .slopes = slopes_.data(),
-               .frozen = moving.frozen.data(),
-               .misfits = measure ? moving.misfits.data() : nullptr,
-               .scratch = scratch_.data(),
-               .step = {options.square_root, options.solver == NmfSolver::accelerated}}
-            .run();
+        const bool is_new = std::exchange(held.has_moved, false);
+        moving.has_moved = true;
+        const auto sparsity = static_cast<T>(options.sparsity);
+        const double penalty = is_new || sparsity > 0 ? set_denominators(held, sparsity) : 0;
+        const bool is_narrow = &held == &basis_ && Update::is_narrow(moving.length);
+        Side& measured = is_narrow ? held : moving;
+        if (measure) std::fill(measured.misfits.begin(), measured.misfits.end(), T(0));
+        const Update kernel = kernel_for(moving, held, options, measure);
+        if (is_narrow) {
+            if (is_new) {
+                detail::transpose(basis_.row(0), basis_.stride, shape_.atoms, shape_.bins,
+                                  basis_by_bin_.data(), detail::padded<T>(shape_.atoms));
+            }
+            kernel.run_narrow(kernel_for(held, moving, options, measure), basis_by_bin_.data());
+        } else {
+            kernel.run();
+        }
         if (!measure) return 0;
         double objective = penalty;
-        for (Index i = 0; i < moving.length; ++i) objective += moving.misfits[detail::to_size(i)];
+        for (Index i = 0; i < measured.length; ++i) {
+            objective += measured.misfits[detail::to_size(i)];
+        }
         return Kind == Divergence::kullback_leibler ? objective * level_ : objective;
+    }
+
+    Update kernel_for(Side& moving, Side& held, const NmfOptions& options, bool measure) noexcept {
+        return {.rows = held.length,
+                .columns = moving.length,
+                .atoms = shape_.atoms,
+                .data = moving.data.data(),
+                .held = held.values.data(),
+                .held_stride = held.stride,
+                .moving = moving.values.data(),
+                .pushes = moving.pushes.data(),
+                .stride = moving.stride,
+                .offsets = offsets_.data(),
+                .slopes = slopes_.data(),
+                .frozen = moving.frozen.data(),
+                .misfits = measure ? moving.misfits.data() : nullptr,
+                .scratch = scratch_.data(),
+                .step = {options.square_root, options.solver == NmfSolver::accelerated}};
     }
 
     /// The Kullback-Leibler denominators: the held factor's sums, plus the slope of the sparsity
@@ -267,6 +289,7 @@ private:
     std::vector<T> offsets_;
     std::vector<T> slopes_;
     detail::AlignedVector<T> scratch_;
+    detail::AlignedVector<T> basis_by_bin_;  // For a handful of frames
 };
 
 }  // namespace blanch

@@ -11,6 +11,7 @@
 #include "blanch/simd/dispatch.hpp"
 #include "blanch/simd/pack_math.hpp"
 #include "blanch/simd/product_tile.hpp"
+#include "blanch/simd/transpose.hpp"
 
 namespace blanch::detail {
 
@@ -28,7 +29,13 @@ struct FactorUpdate {
     static constexpr Index layer = 96;
 
     static constexpr Index scratch_size(Index atoms) noexcept {
-        return Index{nmf_sums<Kind>} * (chunk + atoms + tile_rows) * strip;
+        return Index{nmf_sums<Kind>} *
+               ((chunk + atoms + tile_rows) * strip + tile_rows * padded<T>(atoms));
+    }
+
+    /// Whether so few columns would leave half of each register empty.
+    static bool is_narrow(Index columns) noexcept {
+        return 2 * columns <= vectorised<T>([]<class P>() BLANCH_KERNEL { return P::lanes; });
     }
 
     Index rows;
@@ -63,6 +70,30 @@ struct FactorUpdate {
         }
     }
 
+    /// The same for narrow data, with other axes along the lanes. The ratios and any misfits come
+    /// from `opposite`, the update of the held factor. `held_by_row` is that factor's transpose,
+    /// with padded atoms.
+    void run_narrow(const FactorUpdate& opposite, const T* held_by_row) const noexcept {
+        const Block all{.width = columns};
+        if (step.momentum) apply_pushes(all);
+        for (Index row = 0; row < rows; row += strip) {
+            const Block block{
+                .column = row, .width = (std::min)(strip, rows - row), .height = columns};
+            opposite.find_ratios(block);
+            if (opposite.misfits != nullptr) opposite.add_misfits(block);
+            add_turned_ratios(block, held_by_row);
+        }
+        for (Index sum = 0; sum < sums; ++sum) {
+            // Stale sums in the unused lanes could drive the padding to infinity.
+            vectorised<T>([first = totals(sum, 0), count = atoms]<class P>() BLANCH_KERNEL {
+                for (Index atom = 0; atom < count; ++atom) P(T(0)).store(first + atom * strip);
+            });
+            transpose(turned_totals(sum, 0), padded<T>(atoms), columns, atoms, totals(sum, 0),
+                      strip);
+        }
+        take_steps(all);
+    }
+
 private:
     static constexpr Index sums = nmf_sums<Kind>;
 
@@ -86,6 +117,10 @@ private:
 
     [[nodiscard]] BLANCH_INLINE T* totals(Index sum, Index atom) const noexcept {
         return ratios(sums, sum * (atoms + tile_rows) + atom);
+    }
+
+    [[nodiscard]] BLANCH_INLINE T* turned_totals(Index sum, Index column) const noexcept {
+        return totals(sums, 0) + (sum * tile_rows + column) * padded<T>(atoms);
     }
 
     /// Calls `visit<P, Packs>(lane)` for tiles that cover `width` columns.
@@ -147,6 +182,25 @@ private:
                                      ratios(sum, 0) + lane, strip, block.height);
                     if (block.row > 0) tile.add(total, strip);
                     tile.store(total, strip);
+                }
+            }
+        });
+    }
+
+    /// For a block of the opposite update, with the atoms along the lanes.
+    void add_turned_ratios(const Block& block, const T* held_by_row) const noexcept {
+        across_tiles(atoms, [=, this]<class P, Index Packs>(Index atom) BLANCH_KERNEL {
+            constexpr Index count = rows_in_registers<P, Packs>;
+            const Index length = padded<T>(atoms);
+            for (Index sum = 0; sum < sums; ++sum) {
+                for (Index column = 0; column < columns; column += count) {
+                    T* const total = turned_totals(sum, column) + atom;
+                    ProductTile<P, count, Packs> tile(0);
+                    tile.add_product(ratios(sum, column), strip, 1,
+                                     held_by_row + block.column * length + atom, length,
+                                     block.width);
+                    if (block.column > 0) tile.add(total, length);
+                    tile.store(total, length);
                 }
             }
         });

@@ -76,6 +76,7 @@ struct NmfSide {
     AlignedVector<T> data;
     AlignedVector<T> misfits;
     std::vector<unsigned char> frozen;
+    bool has_moved = true;  ///< Since an update last held it
 };
 
 }  // namespace blanch::detail
