@@ -10,6 +10,7 @@
 #include "blanch/nmf/batch_nmf.hpp"
 #include "blanch/nmf/frame_nmf.hpp"
 #include "peers.hpp"
+#include "support/peak.hpp"
 #include "support/suite.hpp"
 
 namespace blanch::bench {
@@ -98,26 +99,6 @@ std::vector<NmfPeer> peers_for(InstructionSet set) {
     if (set == InstructionSet::avx2) return avx2_nmf_peers();
 #endif
     return {};
-}
-
-template <Sample T>
-void multiply_add_only(double count) {
-    const volatile T seed = T(0.5);
-    const volatile T total = detail::vectorised<T>([count, x = T(seed)]<class P>() BLANCH_KERNEL {
-        std::array<P, 12> sums;
-        BLANCH_UNROLL
-        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = static_cast<T>(i + 2);
-        for (auto rounds = static_cast<Index>(count / (sums.size() * P::lanes)); rounds > 0;
-             --rounds) {
-            BLANCH_UNROLL
-            for (P& value : sums) value = multiply_add(value, x, x);
-        }
-        P all = T(0);
-        BLANCH_UNROLL
-        for (const P& value : sums) all = all + value;
-        return sum(all);
-    });
-    static_cast<void>(total);
 }
 
 }  // namespace

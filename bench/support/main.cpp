@@ -1,5 +1,5 @@
 // Runs the benchmarks and prints the table of ratios. It takes Google Benchmark's flags, such as
-// --benchmark_filter=nmf/.
+// --benchmark_filter=nmf/, and --summary for the short table of docs/speed.md.
 
 #include <cstdio>
 

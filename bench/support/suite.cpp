@@ -22,6 +22,7 @@ struct Suite {
     std::map<std::string, double> seconds;
     std::set<std::string> measured;  // Those whose own figure counts
     bool failed = false;
+    bool is_summary = false;
 };
 
 Suite& suite() {
@@ -79,10 +80,26 @@ std::string table_row(const Ratio& ratio) {
     const bool is_speed = ratio.bound == Bound::at_least;
     const double value = is_speed ? theirs / ours : ours / theirs;
     const bool met = is_speed ? value >= ratio.target : value <= ratio.target;
-    return fmt::format("| {} | {} | {} | {} | {:.2f}x the {} | {} {:g} | {} |\n", ratio.work,
-                       duration_text(ours), fastest->substr(fastest->rfind('/') + 1),
-                       duration_text(theirs), value, is_speed ? "speed" : "cost",
-                       is_speed ? "≥" : "≤", ratio.target, met ? "yes" : "**no**");
+    const std::string figures =
+        fmt::format("| {} | {} | {} | {} | {:.2f}x the {} |", ratio.work, duration_text(ours),
+                    fastest->substr(fastest->rfind('/') + 1), duration_text(theirs), value,
+                    is_speed ? "speed" : "cost");
+    if (suite().is_summary) return figures + "\n";
+    return fmt::format("{} {} {:g} | {} |\n", figures, is_speed ? "≥" : "≤", ratio.target,
+                       met ? "yes" : "**no**");
+}
+
+/// Drops the rows that the summary lacks, puts NMF last, and selects the benchmarks of the others.
+void keep_summary() {
+    std::erase_if(suite().ratios, [](const Ratio& ratio) { return !ratio.in_summary; });
+    std::ranges::stable_sort(suite().ratios, {},
+                             [](const Ratio& ratio) { return ratio.ours.starts_with("nmf/"); });
+    std::string names;
+    for (const Ratio& ratio : suite().ratios) {
+        names += "|" + ratio.ours;
+        for (const std::string& peer : ratio.peers) names += "|" + peer;
+    }
+    benchmark::SetBenchmarkFilter("^(none" + names + ")$");
 }
 
 }  // namespace
@@ -126,12 +143,14 @@ bool run(const std::vector<std::string>& flags) {
                                    "--benchmark_repetitions=15",
                                    "--benchmark_enable_random_interleaving=true"};
     words.insert(words.end(), flags.begin(), flags.end());
+    suite().is_summary = std::erase(words, "--summary") > 0;
     std::vector<char*> arguments(words.size());
     std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
     auto count = static_cast<int>(arguments.size());
     benchmark::Initialize(&count, arguments.data());
     if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return false;
     for (const auto& declare : suite().areas) declare();
+    if (suite().is_summary) keep_summary();
     BestTimeReporter reporter;
     return benchmark::RunSpecifiedBenchmarks(&reporter) > 0 && !suite().failed;
 }
@@ -145,10 +164,10 @@ std::string report() {
     std::string text;
     for (const Ratio& ratio : suite().ratios) text += table_row(ratio);
     if (!text.empty()) {
-        text =
-            "| Work | Ours | Against | Theirs | Ratio | Target | Met |\n"
-            "|---|--:|---|--:|---|---|---|\n" +
-            text + "\n";
+        const bool has_targets = !suite().is_summary;
+        text = fmt::format(
+            "| Work | Ours | Against | Theirs | Ratio |{}\n|---|--:|---|--:|---|{}\n{}\n",
+            has_targets ? " Target | Met |" : "", has_targets ? "---|---|" : "", text);
     }
     text += fmt::format("- Processor: {}\n- Instruction set: {}\n- Compiler: {}\n",
                         processor_name(), name_of(active_instruction_set()), BLANCH_COMPILER);

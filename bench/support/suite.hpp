@@ -46,6 +46,8 @@ struct Ratio {
     double scale = 1;
     double target = 1;
     Bound bound = Bound::at_least;
+    /// Whether `--summary`, the table of docs/speed.md, has this row.
+    bool in_summary = false;
 };
 
 void add_ratio(Ratio ratio);
@@ -58,8 +60,8 @@ struct Area {
     explicit Area(std::function<void()> declare) noexcept;
 };
 
-/// Runs what Google Benchmark's `flags` select. False if a flag is unknown, nothing is selected or
-/// a set-up failed.
+/// Runs what Google Benchmark's `flags` select, or with `--summary` what that table needs. False if
+/// a flag is unknown, nothing is selected or a set-up failed.
 bool run(const std::vector<std::string>& flags);
 
 /// The least CPU time of a call, over the repetitions; zero if the benchmark did not run.
