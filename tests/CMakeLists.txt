@@ -50,6 +50,7 @@ blanch_test_suite(nmf FOLDERS nmf combiner)
 blanch_test_suite(models FOLDERS models io train LIBRARIES nlohmann_json::nlohmann_json)
 blanch_test_suite(noise FOLDERS noise enhance LIBRARIES nlohmann_json::nlohmann_json)
 blanch_test_suite(pitch)
+blanch_test_suite(spatial)
 blanch_test_suite(metrics)
 blanch_test_suite(pipelines FOLDERS pipelines runtime LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_definitions(test_pipelines

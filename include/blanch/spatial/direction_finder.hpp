@@ -15,6 +15,7 @@
 #include "blanch/spatial/detail/azimuth_track.hpp"
 #include "blanch/spatial/detail/copy_finder.hpp"
 #include "blanch/spatial/detail/fault_tally.hpp"
+#include "blanch/spatial/detail/steady_source.hpp"
 #include "blanch/spatial/direction_config.hpp"
 #include "blanch/spatial/direction_frame.hpp"
 #include "blanch/spatial/noise_covariance_tracker.hpp"
@@ -37,6 +38,7 @@ public:
           block_(framing(), detail::to_index(channels())),
           whitened_(block_),
           scan_(config_, framing()),
+          copies_(half_plane_.has_value()),
           track_(config_.tracking) {}
 
     /// Calls `on_frame(const DirectionFrame&)` for each block that `in` completes. Anything but a
@@ -87,8 +89,10 @@ public:
         stream_.reset();
         noise_.reset();
         block_.reset();
+        whitened_.reset();
         copies_.reset();
         track_.reset();
+        steady_ = {};
         faults_ = {};
         blocks_ = 0;
         ended_ = false;
@@ -159,13 +163,19 @@ private:
     // The noise is learnt afterwards, so that a block is never whitened by itself.
     const DirectionFrame& judge_block() noexcept {
         const detail::ScopedFlushDenormals no_denormals;
-        whitened_.prepare(block_, noise_);
+        whitened_.prepare(block_, &noise_.shapes_);
         const auto scan = [this](const auto& placement, auto& spectrum) {
             scan_.run(whitened_, placement, spectrum);
         };
         copies_.scan_best(block_, scan, newest_.spectrum);
-        faults_.add(whitened_, copies_.believed());
+        faults_.add(whitened_, std::span(copies_.believed()).first(channels()));
         track_.follow(newest_);
+        if (config_.tracking) {
+            steady_.stand_in(newest_, [&](auto& spectrum) {
+                whitened_.prepare(block_, nullptr);
+                scan(copies_.believed(), spectrum);
+            });
+        }
         if (half_plane_) newest_.azimuth_deg = half_plane_->fold(newest_.azimuth_deg);
         newest_.time_s = (static_cast<double>(blocks_++) + 0.5) * DirectionFrame::block_s;
         for (Index t = 0; t < block_.frames(); ++t) noise_.update(block_.frame(t));
@@ -182,6 +192,7 @@ private:
     detail::AzimuthScan<Scalar> scan_;
     detail::CopyFinder<Scalar> copies_;
     detail::AzimuthTrack<Scalar> track_;
+    detail::SteadySource<Scalar> steady_;
     detail::FaultTally<Scalar> faults_;
     DirectionFrame newest_;
     std::int64_t blocks_ = 0;

@@ -4,13 +4,13 @@
 #include <cassert>
 #include <cmath>
 #include <complex>
-#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "blanch/noise/noise_estimator.hpp"
 #include "blanch/noise/noise_sample.hpp"
 #include "blanch/spatial/array_frame.hpp"
-#include "blanch/spatial/detail/hermitian.hpp"
+#include "blanch/spatial/detail/covariance_shapes.hpp"
 
 namespace blanch {
 
@@ -31,48 +31,39 @@ Problem array_sample_problem(ArraySamples<T> sample, std::size_t channels, doubl
 }
 
 /// Tracks the noise's covariance across microphones in each bin, and the matrix that whitens it.
-///
-/// The level is the frames' noise PSD. The shape is learnt where the signal's presence is low, by
-/// a recursive form of the estimator of D. E. Tyler (Annals of Statistics 15(1), 1987): a frame
-/// counts by its direction and not by its level, so a loud signal that leaks in does little harm.
+/// The level is the frames' noise PSD, and the shape is learnt where the signal's presence is low.
 template <Sample T>
 class NoiseCovarianceTracker {
 public:
     using Scalar = T;
-    using MatrixView = Eigen::Map<const ComplexMatrix<T>>;
+    /// A row and a column for each microphone. It does not use the heap.
+    using BinMatrix =
+        Eigen::Matrix<std::complex<T>, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor,
+                      limits::max_microphones, limits::max_microphones>;
 
     /// The shape's memory, in seconds of noise: a bin that holds the signal forgets nothing.
     static constexpr double memory_s = 5;
-    /// Every eigenvalue of a covariance is at least about this share of their mean.
-    static constexpr T least_eigenvalue = T(0.001);
 
     NoiseCovarianceTracker(const Framing& framing, int channels)
         : framing_(detail::validated(framing)),
           channels_(detail::checked_microphone_count(channels)),
-          bins_(detail::to_size(framing.bins())),
-          sums_(bins_.size() * detail::to_size(channels_ * channels_)),
-          covariances_(sums_.size()),
-          whitenings_(sums_.size()) {
-        reset();
-    }
+          shapes_(bins(), channels_),
+          presence_(bins(), 1),
+          weights_(bins(), 1),
+          psd_(Spectrum<T>::Zero(bins())),
+          sample_psd_(psd_) {}
 
-    /// Takes one frame, as `ArrayStream` gives it. Each bin's matrices are renewed on every eighth.
+    /// Takes one frame, as `ArrayStream` gives it. A bin's shape changes on every eighth.
     void update(const ArrayFrame<T>& frame) noexcept {
-        const bool fits =
-            frame.spectra.rows() == channels_ && frame.spectra.cols() == bin_count() &&
-            frame.noise_psd.size() == bin_count() && frame.presence.size() == bin_count();
+        const bool fits = frame.spectra.rows() == channels_ && frame.spectra.cols() == bins() &&
+                          frame.noise_psd.size() == bins() && frame.presence.size() == bins();
         assert(fits);
         if (!fits) return;
-        const auto renewal = static_cast<T>(1 - framing_.decay(memory_s));
-        const auto hold = static_cast<T>(framing_.decay(echo_s));
-        ++frames_;
-        for (Index k = 0; k < bin_count(); ++k) {
-            Bin& bin = bins_[detail::to_size(k)];
-            bin.presence = std::clamp(frame.presence[k], hold * bin.presence, T(1));
-            const T absence = (1 - bin.presence) * (1 - bin.presence);
-            if (!is_adapted_) learn(k, &frame.spectra(0, k), absence * absence, renewal);
-            if (is_due(k)) renew(k, frame.noise_psd[k]);
-        }
+        std::ranges::copy(detail::as_span(frame.noise_psd), psd_.data());
+        if (is_adapted_) return;
+        const detail::ScopedFlushDenormals no_denormals;
+        weigh(frame.presence);
+        shapes_.learn(frame.spectra, weights_, static_cast<T>(1 - framing_.decay(memory_s)));
     }
 
     /// Learns the noise from a sample, after which `update` follows only its level; `reset` keeps
@@ -82,142 +73,101 @@ public:
         detail::Checks()
             .also(array_sample_problem(sample, detail::to_size(channels_), rate_hz))
             .enforce();
-        is_adapted_ = false;
-        reset();
         std::vector<std::span<const T>> used(sample.begin(), sample.end());
         const auto longest = static_cast<std::size_t>(longest_noise_sample_s * rate_hz);
         for (std::span<const T>& samples : used) {
             samples = samples.first((std::min)(samples.size(), longest));
         }
         detail::LinkedStft<T> stft(framing_, static_cast<int>(channels_));
-        ComplexMatrix<T> spectra(channels_, bin_count());
+        ComplexMatrix<T> spectra(channels_, bins());
+        std::fill_n(weights_.of(0), bins(), T(1));
+        shapes_.reset();
+        sample_psd_.setZero();
+        T frames = 0;
         stft.process(used, [&] {
             detail::gather_spectra(stft, spectra);
-            const T share = 1 / static_cast<T>(++frames_);
-            for (Index k = 0; k < bin_count(); ++k) {
-                T& psd = bins_[detail::to_size(k)].sample_psd;
-                psd += share * (stft.periodogram()[k] - psd);
-                learn(k, &spectra(0, k), 1, 0);
-                if (is_due(k)) renew(k, psd);
-            }
+            shapes_.learn(spectra, weights_, 0);
+            sample_psd_ += (stft.periodogram() - sample_psd_) / ++frames;
         });
+        shapes_.renew(0, 1);
         is_adapted_ = true;
         reset();
     }
 
     void reset() noexcept {
-        frames_ = 0;
-        if (!is_adapted_) {
-            std::ranges::fill(sums_, std::complex<T>());
-            std::ranges::fill(bins_, Bin());
-        }
-        for (Index k = 0; k < bin_count(); ++k) renew(k, bins_[detail::to_size(k)].sample_psd);
+        std::ranges::copy(detail::as_span(sample_psd_), psd_.data());
+        presence_.clear();
+        if (!is_adapted_) shapes_.reset();
     }
 
     /// The expectation of `x xᴴ` for a column `x` of `ArrayFrame::spectra` that holds noise alone.
-    /// It is shrunk towards the identity by how little has been learnt, so it is never singular.
-    [[nodiscard]] MatrixView covariance(Index bin) const noexcept {
-        return view(covariances_, bin);
+    /// It is shrunk towards the identity by how little has been learnt, and by 0.001 at least, so
+    /// it is never singular.
+    [[nodiscard]] BinMatrix covariance(Index bin) const noexcept {
+        BinMatrix matrix = lower_triangle(shapes_.shapes(), bin, level(bin));
+        for (Index i = 0; i < channels_; ++i) {
+            for (Index j = 0; j < i; ++j) matrix(j, i) = std::conj(matrix(i, j));
+        }
+        return matrix;
     }
 
     /// The lower triangular `W` that turns such an `x` into `W x`, whose covariance is the
     /// identity. Apply it to steering vectors too.
-    [[nodiscard]] MatrixView whitening(Index bin) const noexcept { return view(whitenings_, bin); }
+    [[nodiscard]] BinMatrix whitening(Index bin) const noexcept {
+        return lower_triangle(shapes_.whitenings(), bin, 1 / std::sqrt(level(bin)));
+    }
 
     /// How many frames of noise a bin's shape rests on.
     [[nodiscard]] T frames_learnt(Index bin) const noexcept {
-        return bins_[detail::to_size(bin)].frames_learnt;
+        return *shapes_.frames_learnt().of(bin);
     }
 
     [[nodiscard]] bool is_adapted() const noexcept { return is_adapted_; }
     [[nodiscard]] Framing framing() const noexcept { return framing_; }
 
 private:
-    using Matrices = std::vector<std::complex<T>>;
+    template <NoiseEstimator>
+    friend class DirectionFinder;
 
-    static constexpr double echo_s = 0.15;  // A signal's echo outlasts its presence.
-    static constexpr std::int64_t frames_per_renewal = 8;
+    [[nodiscard]] Index bins() const noexcept { return framing_.bins(); }
 
-    struct Bin {
-        T frames_learnt = 0;
-        T presence = 0;
-        T level = 1;  // The PSD that the matrices are scaled to
-        T sample_psd = 0;
-    };
-
-    [[nodiscard]] Index bin_count() const noexcept { return std::ssize(bins_); }
-
-    // Bins take turns, so that all frames cost the same.
-    [[nodiscard]] bool is_due(Index k) const noexcept {
-        return (frames_ + k) % frames_per_renewal == 0;
+    // One, until there is an estimate.
+    [[nodiscard]] T level(Index bin) const noexcept {
+        return psd_[bin] > 0 ? (std::max)(psd_[bin], detail::faintest_power<T>) : 1;
     }
 
-    [[nodiscard]] MatrixView view(const Matrices& all, Index k) const noexcept {
-        return {&all[detail::to_size(k * channels_ * channels_)], channels_, channels_};
-    }
-
-    detail::Square<std::complex<T>> square(Matrices& all, Index k) const noexcept {
-        return {&all[detail::to_size(k * channels_ * channels_)], channels_};
-    }
-
-    void learn(Index k, const std::complex<T>* snapshot, T weight, T renewal) noexcept {
-        // Tyler's weights would all but ignore a noise source that has just moved.
-        constexpr T most_surprise = 10;
-        const T power = detail::mean_power(snapshot, channels_);
-        if (power < detail::faintest_power<T>) return;
-        Bin& bin = bins_[detail::to_size(k)];
-        // At the level of the matrices, nothing overflows however far the frame is from it.
-        const T gain = std::sqrt(bin.level) / std::sqrt(power);
-        for (Index i = 0; i < channels_; ++i) scaled_[detail::to_size(i)] = gain * snapshot[i];
-        const T surprise =
-            detail::whiten_snapshot(square(whitenings_, k), scaled_.data(), white_.data());
-        const T keep = 1 - weight * renewal;
-        const T scale = weight / (power * (std::min)(surprise, most_surprise));
-        const auto sum = square(sums_, k);
-        for (Index j = 0; j < channels_; ++j) {
-            const std::complex<T> factor = scale * std::conj(snapshot[j]);
-            for (Index i = j; i < channels_; ++i) {
-                sum(i, j) = keep * sum(i, j) + detail::times(snapshot[i], factor);
+    [[nodiscard]] BinMatrix lower_triangle(const detail::BinTiles<T>& tiles, Index bin,
+                                           T scale) const noexcept {
+        BinMatrix matrix(channels_, channels_);
+        for (Index i = 0; i < channels_; ++i) {
+            for (Index j = 0; j < channels_; ++j) {
+                matrix(i, j) = j <= i ? scale * tiles.complex(bin, detail::below(i, j)) : T(0);
             }
         }
-        bin.frames_learnt = keep * bin.frames_learnt + weight;
+        return matrix;
     }
 
-    // Without an estimate of the PSD, the level is one.
-    void renew(Index k, T psd) noexcept {
-        Bin& bin = bins_[detail::to_size(k)];
-        bin.level = psd > 0 ? (std::max)(psd, detail::faintest_power<T>) : 1;
-        const auto sum = square(sums_, k);
-        const auto covariance = square(covariances_, k);
-        const auto whitening = square(whitenings_, k);
-        const auto count = static_cast<T>(channels_);
-        T trace = detail::faintest_power<T>;
-        for (Index i = 0; i < channels_; ++i) trace += sum(i, i).real();
-        const T doubt = T(0.025) * count;
-        const T shrinkage =
-            (doubt + least_eigenvalue * bin.frames_learnt) / (doubt + bin.frames_learnt);
-        for (Index j = 0; j < channels_; ++j) {
-            for (Index i = j; i < channels_; ++i) {
-                whitening(i, j) = (1 - shrinkage) * count / trace * sum(i, j);
-                if (i == j) whitening(i, i) = whitening(i, i).real() + shrinkage;
-                covariance(i, j) = bin.level * whitening(i, j);
-                covariance(j, i) = std::conj(covariance(i, j));
-            }
-        }
-        detail::to_whitening(whitening, shrinkage);
-        const T gain = 1 / std::sqrt(bin.level);
-        for (Index i = 0; i < channels_ * channels_; ++i) whitening.values[i] *= gain;
+    void weigh(const Spectrum<T>& presence) noexcept {
+        constexpr double echo_s = 0.15;  // A signal's echo outlasts its presence.
+        const auto hold = static_cast<T>(framing_.decay(echo_s));
+        const T* fresh = presence.data();
+        T* held = presence_.of(0);
+        T* weights = weights_.of(0);
+        detail::for_each_pack<T>(bins(), [=]<class P>(Index k) BLANCH_KERNEL {
+            const P present = smaller(larger(P::load(fresh + k), hold * P::load(held + k)), T(1));
+            const P absent = (T(1) - present) * (T(1) - present);
+            present.store(held + k);
+            (absent * absent).store(weights + k);
+        });
     }
 
     Framing framing_;
     Index channels_;
-    std::vector<Bin> bins_;
-    Matrices sums_;  // Lower triangles
-    Matrices covariances_;
-    Matrices whitenings_;
-    detail::PerMicrophone<std::complex<T>> scaled_{};
-    detail::PerMicrophone<std::complex<T>> white_{};
-    std::int64_t frames_ = 0;
+    detail::CovarianceShapes<T> shapes_;
+    detail::BinTiles<T> presence_;
+    detail::BinTiles<T> weights_;
+    Spectrum<T> psd_;
+    Spectrum<T> sample_psd_;
     bool is_adapted_ = false;
 };
 

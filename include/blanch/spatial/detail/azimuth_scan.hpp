@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
-#include <complex>
 #include <cstdint>
 #include <numbers>
 #include <span>
@@ -9,6 +9,7 @@
 #include "blanch/simd/aligned.hpp"
 #include "blanch/simd/dispatch.hpp"
 #include "blanch/simd/pack_math.hpp"
+#include "blanch/spatial/detail/microphone_loop.hpp"
 #include "blanch/spatial/detail/whitened_block.hpp"
 #include "blanch/spatial/direction_config.hpp"
 #include "blanch/spatial/direction_frame.hpp"
@@ -23,22 +24,27 @@ template <Sample T>
 class AzimuthScan {
 public:
     AzimuthScan(const DirectionConfig& config, const Framing& framing)
-        : channels_(config.microphones.size()), turns_(2 * channels_ * stride), totals_(stride) {
+        : channels_(config.microphones.size()),
+          substeps_(substeps_for(config)),
+          stride_(padded<T>(substeps_ * DirectionFrame::azimuths)),
+          turns_(2 * channels_ * stride_),
+          totals_(stride_) {
         const double elevation = config.elevation_deg * radians_per_degree;
         const double radians_per_metre =
             2 * std::numbers::pi * framing.bin_width_hz() / config.speed_of_sound_m_s;
         const Microphone& origin = config.microphones[0];
         for (std::size_t m = 0; m < channels_; ++m) {
             const Microphone& at = config.microphones[m];
-            for (std::size_t i = 0; i < stride; ++i) {
-                const double azimuth =
-                    static_cast<double>(i) * DirectionFrame::step_deg * radians_per_degree;
+            for (std::size_t i = 0; i < stride_; ++i) {
+                const double steps =
+                    (static_cast<double>(i) + 0.5) / static_cast<double>(substeps_) - 0.5;
+                const double azimuth = steps * DirectionFrame::step_deg * radians_per_degree;
                 const double lead_m =
                     std::cos(elevation) * ((at.x_m - origin.x_m) * std::cos(azimuth) +
                                            (at.y_m - origin.y_m) * std::sin(azimuth)) +
                     std::sin(elevation) * (at.z_m - origin.z_m);
-                turns_[2 * m * stride + i] = static_cast<T>(std::cos(radians_per_metre * lead_m));
-                turns_[(2 * m + 1) * stride + i] =
+                turns_[2 * m * stride_ + i] = static_cast<T>(std::cos(radians_per_metre * lead_m));
+                turns_[(2 * m + 1) * stride_ + i] =
                     static_cast<T>(std::sin(radians_per_metre * lead_m));
             }
         }
@@ -46,105 +52,99 @@ public:
 
     void run(const WhitenedBlock<T>& block, const Placement& placement,
              DirectionFrame::SpatialSpectrum& spectrum) noexcept {
-        const std::span<const Bin> bins = block.bins();
         vectorised<T>([&]<class P>() BLANCH_KERNEL {
-            for (std::size_t i = 0; i < DirectionFrame::azimuths; i += P::lanes) {
-                evidence<P>(bins, placement, i).store(&totals_[i]);
+            for (std::size_t i = 0; i < substeps_ * DirectionFrame::azimuths; i += P::lanes) {
+                with_count(to_index(channels_), [&](auto count) BLANCH_KERNEL {
+                    evidence<P>(block, count, placement, i).store(&totals_[i]);
+                });
             }
         });
-        for (std::size_t i = 0; i < spectrum.size(); ++i)
-            spectrum[i] = static_cast<float>(totals_[i]);
+        // The scale is that of four microphones, so that noise gives like values with any number.
+        const T scale = std::numbers::ln2_v<T> * std::sqrt(3 / static_cast<T>(channels_ - 1));
+        for (std::size_t i = 0; i < spectrum.size(); ++i) {
+            spectrum[i] =
+                static_cast<float>(scale * *std::ranges::max_element(std::span(totals_).subspan(
+                                               i * substeps_, substeps_)));
+        }
     }
 
 private:
-    using Bin = typename WhitenedBlock<T>::Bin;
-
-    static constexpr std::size_t stride = padded<float>(DirectionFrame::azimuths);
-    /// The share of a whitened snapshot's power that a source is expected to explain.
-    static constexpr T concentration = T(0.93);
-
-    template <class P>
-    struct Phasor {
-        P real;
-        P imaginary;
-
-        BLANCH_INLINE void add_product(const P& a_real, const P& a_imaginary,
-                                       const Phasor& b) noexcept {
-            real = multiply_add(a_real, b.real, real) - a_imaginary * b.imaginary;
-            imaginary =
-                multiply_add(a_real, b.imaginary, multiply_add(a_imaginary, b.real, imaginary));
-        }
-        [[nodiscard]] BLANCH_INLINE P power() const noexcept {
-            return multiply_add(real, real, imaginary * imaginary);
-        }
-    };
+    // A wide array's peak would fall between the steps of the spectrum.
+    static std::size_t substeps_for(const DirectionConfig& config) noexcept {
+        constexpr double crossing_s_per_substep = 0.0018;
+        const Microphone baseline = longest_baseline(config.microphones);
+        const double crossing_s =
+            std::hypot(baseline.x_m, baseline.y_m) / config.speed_of_sound_m_s;
+        return 1 + static_cast<std::size_t>(crossing_s / crossing_s_per_substep);
+    }
 
     // The steering vector turns from bin to bin, which needs no table of all bins and azimuths.
-    template <class P>
-    BLANCH_INLINE P evidence(std::span<const Bin> bins, const Placement& placement,
+    template <class P, class Count>
+    BLANCH_INLINE P evidence(const WhitenedBlock<T>& block, Count count, const Placement& placement,
                              std::size_t first_azimuth) const noexcept {
         PerMicrophone<Phasor<P>> steering;
         for (Phasor<P>& phasor : steering) phasor = {T(1), T(0)};
         P total = T(0);
-        Index reached = 0;
-        for (const Bin& bin : bins) {
-            for (; reached < bin.number; ++reached) {
-                for (std::size_t m = 0; m < channels_; ++m) {
-                    const T* turn = &turns_[2 * stride * placement[m] + first_azimuth];
-                    Phasor<P> next{T(0), T(0)};
-                    next.add_product(P::load(turn), P::load(turn + stride), steering[m]);
-                    steering[m] = next;
-                }
-            }
-            total = total + evidence_in(bin, steering);
+        for (Index k = 1; k < block.bins(); ++k) {
+            for_each_below(count, [&](Index m) BLANCH_KERNEL {
+                const T* turn = &turns_[2 * stride_ * placement[to_size(m)] + first_azimuth];
+                auto next = Phasor<P>::zero();
+                next.add_product({P::load(turn), P::load(turn + stride_)}, steering[to_size(m)]);
+                steering[to_size(m)] = next;
+            });
+            if (!block.votes(k).empty()) total = total + evidence_in(block, k, count, steering);
         }
-        return total * std::numbers::ln2_v<T>;
+        return total;
     }
 
     // With `fit` the squared cosine between a snapshot and the whitened steering vector, a source
     // is (1 - c) / (1 - c fit)^microphones times as likely as noise.
-    template <class P>
-    BLANCH_INLINE static P evidence_in(const Bin& bin,
+    template <class P, class Count>
+    BLANCH_INLINE static P evidence_in(const WhitenedBlock<T>& block, Index k, Count count,
                                        const PerMicrophone<Phasor<P>>& steering) noexcept {
-        const std::size_t size = to_size(bin.live_count);
+        constexpr T c = source_concentration<T>;
+        const auto in_all_lanes = [](const T* bin, Index entry) BLANCH_KERNEL {
+            return Phasor<P>{bin[2 * entry * tile_bins], bin[(2 * entry + 1) * tile_bins]};
+        };
+        const T* const whitening = block.whitenings().of(k);
         PerMicrophone<Phasor<P>> white;
         P length = T(0);
-        for (std::size_t i = 0; i < size; ++i) {
-            Phasor<P> sum{T(0), T(0)};
-            for (std::size_t j = 0; j <= i; ++j) {
-                const std::complex<T>& w = bin.whitening[i + j * size];
-                sum.add_product(w.real(), w.imag(), steering[bin.live[j]]);
-            }
-            white[i] = sum;
-            length = length + sum.power();
-        }
-        const P scale = concentration / length;
+        for_each_below(count, [&](auto i) BLANCH_KERNEL {
+            Phasor<P> row = steering[to_size(i)] * in_all_lanes(whitening, below(i, i)).real;
+            for_each_below(i, [&](Index j) BLANCH_KERNEL {
+                row.add_product(in_all_lanes(whitening, below(i, j)), steering[to_size(j)]);
+            });
+            white[to_size(i)] = row.conjugate();
+            length = length + row.power();
+        });
+        const P scale = c / length;
+        const Index live_count = block.live_count(k);
         P total = T(0);
-        const std::complex<T>* snapshot = bin.snapshots.data();
-        for (const auto& vote : std::span(bin.votes).first(to_size(bin.vote_count))) {
-            Phasor<P> match{T(0), T(0)};
-            for (std::size_t i = 0; i < size; ++i, ++snapshot) {
-                match.add_product(snapshot->real(), -snapshot->imag(), white[i]);
-            }
-            const P misfit = raised(T(1) - scale * match.power(), size);
-            const P ratio = (misfit + vote.odds * (1 - concentration)) / (misfit * (1 + vote.odds));
+        for (const auto& vote : block.votes(k)) {
+            const T* const snapshot = block.snapshots().of(k) + 2 * vote.first_entry * tile_bins;
+            auto match = Phasor<P>::zero();
+            for_each_below(count, [&](Index i) BLANCH_KERNEL {
+                match.add_product(in_all_lanes(snapshot, i), white[to_size(i)]);
+            });
+            const P base = T(1) - scale * match.power();
+            const P misfit = live_count == count ? raised(base, count) : raised(base, live_count);
+            const P ratio = (misfit + vote.odds * (1 - c)) / (misfit * (1 + vote.odds));
             total = multiply_add(log2<3>(ratio), P(vote.weight), total);
         }
         return total;
     }
 
-    template <class P>
-    BLANCH_INLINE static P raised(const P& value, std::size_t exponent) noexcept {
-        P base = value;
+    template <class P, class Count>
+    BLANCH_INLINE static P raised(const P& base, Count exponent) noexcept {
+        const P square = base * base;
         P result = exponent % 2 == 1 ? base : P(T(1));
-        while ((exponent /= 2) > 0) {
-            base = base * base;
-            if (exponent % 2 == 1) result = result * base;
-        }
+        for (Index i = 1; i < exponent; i += 2) result = result * square;
         return result;
     }
 
     std::size_t channels_;
+    std::size_t substeps_;
+    std::size_t stride_;
     AlignedVector<T> turns_;  // For each microphone, a row of cosines and one of sines
     AlignedVector<T> totals_;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <numeric>
+#include <span>
 
 #include "blanch/spatial/detail/azimuth_scan.hpp"
 #include "blanch/spatial/detail/snapshot_block.hpp"
@@ -16,18 +17,22 @@ namespace blanch::detail {
 template <Sample T>
 class CopyFinder {
 public:
-    CopyFinder() noexcept { reset(); }
+    explicit CopyFinder(bool is_line) noexcept : is_line_(is_line) { reset(); }
 
     /// Calls `scan(placement, spectrum)` for each reading, and keeps the best one's spectrum.
     template <class Scan>
     void scan_best(const SnapshotBlock<T>& block, const Scan& scan,
                    DirectionFrame::SpatialSpectrum& best) noexcept {
         constexpr float keep = 0.98F;
-        constexpr float presumption_of_health = 1.05F;
+        constexpr float presumption_of_health = 1.2F;
         compare_channels(block);
-        believed_ = as_wired;
-        scan(readings_[as_wired], best);
-        if (readings_[first_is_real] == readings_[as_wired]) return;
+        // Only a line can hear a source alike everywhere. Otherwise there is one microphone.
+        const auto firsts = std::span(readings_[first_is_real]).first(to_size(block.channels()));
+        const bool is_single = std::ranges::count(firsts, 0) == block.channels();
+        believed_ = is_single && !is_line_ ? first_is_real : as_wired;
+        best = {};
+        if (believed_ == as_wired) scan(readings_[as_wired], best);
+        if (is_single || readings_[first_is_real] == readings_[as_wired]) return;
         credits_[as_wired] = keep * credits_[as_wired] + presumption_of_health * peak_of(best);
         for (const std::size_t reading : {first_is_real, last_is_real}) {
             scan(readings_[reading], rival_);
@@ -71,20 +76,22 @@ private:
     // Up to a gain. All bins count the same, since close microphones agree in the loud low ones.
     static bool are_alike(const SnapshotBlock<T>& block, Index i, Index j) noexcept {
         constexpr T least_coherence = T(0.995);
-        const Index t = block.frames() / 2;
+        const auto& cells = block.loudest_frame();
         T cross = 0;
         T first = 0;
         T second = 0;
-        for (Index k = block.first_bin(); k < block.end_bin(); ++k) {
-            const std::complex<T>* snapshot = block.snapshot(t, k);
-            const T weight = 1 / block.cell(t, k).power;
-            cross += weight * times(snapshot[i], std::conj(snapshot[j])).real();
-            first += weight * power_of(snapshot[i]);
-            second += weight * power_of(snapshot[j]);
-        }
+        for_each_bin_pack<T>(block.end_bin(), [&]<class P>(Index k) BLANCH_KERNEL {
+            const Phasor<P> a = cells.snapshots.template lanes<P>(k).complex(i);
+            const Phasor<P> b = cells.snapshots.template lanes<P>(k).complex(j);
+            const P weight = T(1) / P::load(cells.power.of(k));
+            cross += sum(weight * (a.real * b.real + a.imaginary * b.imaginary));
+            first += sum(weight * a.power());
+            second += sum(weight * b.power());
+        });
         return cross > 0 && cross * cross > least_coherence * first * second;
     }
 
+    bool is_line_;
     std::array<Placement, 3> readings_{};
     std::array<float, 3> credits_{};
     std::size_t believed_ = as_wired;

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <span>
 
-#include "blanch/spatial/detail/azimuth_scan.hpp"
 #include "blanch/spatial/detail/whitened_block.hpp"
 #include "blanch/spatial/direction_frame.hpp"
 
@@ -14,13 +13,13 @@ namespace blanch::detail {
 template <Sample T>
 class FaultTally {
 public:
-    void add(const WhitenedBlock<T>& block, const Placement& placement) noexcept {
-        for (const auto& bin : block.bins()) {
-            for (const std::uint8_t m : std::span(bin.live).first(to_size(bin.live_count))) {
-                ++(placement[m] == m ? heard_ : copied_)[m];
+    void add(const WhitenedBlock<T>& block, std::span<const std::uint8_t> placement) noexcept {
+        for (Index k = 0; k < block.bins(); ++k) {
+            if (block.live_count(k) > 0) ++bins_;
+            for (std::size_t m = 0; m < placement.size(); ++m) {
+                if (block.is_live(k, to_index(m))) ++(placement[m] == m ? heard_ : copied_)[m];
             }
         }
-        bins_ += block.bins().size();
     }
 
     [[nodiscard]] ChannelHealth health(std::size_t channel) const noexcept {

@@ -1,91 +1,76 @@
 #pragma once
 
-// Algebra on one bin's small matrices. Eigen's decompositions would allocate or bring large code,
-// and gain nothing at these sizes.
+// Algebra on a small matrix in each lane. A matrix is its lower triangle, row by row.
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <complex>
-
-#include "blanch/core/limits.hpp"
-#include "blanch/core/types.hpp"
+#include "blanch/simd/pack_math.hpp"
+#include "blanch/spatial/detail/bin_tiles.hpp"
 
 namespace blanch::detail {
 
-template <class Value>
-using PerMicrophone = std::array<Value, to_size(limits::max_microphones)>;
-
-/// Less than this power per hertz is silence.
-template <Sample T>
-inline constexpr T faintest_power = T(1e-30);
-
-/// A view of a square matrix, column by column.
-template <class Value>
-struct Square {
-    Value* values;
-    Index size;
-
-    Value& operator()(Index row, Index column) const noexcept {
-        return values[row + column * size];
-    }
-};
-
-// The standard product checks for infinities, and `std::norm` may take a root.
-template <Sample T>
-std::complex<T> times(std::complex<T> a, std::complex<T> b) noexcept {
-    return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+/// The place of a complex entry in a triangle.
+BLANCH_INLINE constexpr Index below(Index row, Index column) noexcept {
+    return row * (row + 1) / 2 + column;
 }
 
-template <Sample T>
-T power_of(std::complex<T> z) noexcept {
-    return z.real() * z.real() + z.imag() * z.imag();
-}
+/// The real entries of a triangle.
+constexpr Index triangle_entries(Index size) noexcept { return 2 * below(size, 0); }
 
-template <Sample T>
-T mean_power(const std::complex<T>* values, Index count) noexcept {
-    T total = 0;
-    for (Index i = 0; i < count; ++i) total += power_of(values[i]);
-    return total / static_cast<T>(count);
-}
-
-/// Replaces the lower triangle of a covariance `R` by that of the `W` for which `W R Wᴴ = I`: the
-/// inverse of its Cholesky factor. `least` is at most the least eigenvalue, and guards against
-/// rounding. Returns the logarithm of the determinant of `R`.
-template <Sample T>
-T to_whitening(Square<std::complex<T>> m, T least) noexcept {
-    double determinant = 1;
-    for (Index j = 0; j < m.size; ++j) {
-        const T pivot = (std::max)(m(j, j).real(), least);
-        determinant *= static_cast<double>(pivot);
-        const T inverse = 1 / std::sqrt(pivot);
-        m(j, j) = inverse;
-        for (Index i = j + 1; i < m.size; ++i) m(i, j) *= inverse;
-        for (Index k = j + 1; k < m.size; ++k) {
-            const std::complex<T> factor = std::conj(m(k, j));
-            for (Index i = k; i < m.size; ++i) m(i, k) -= times(m(i, j), factor);
+/// Replaces a covariance `R` by the `W` for which `W R Wᴴ = I`: the inverse of its Cholesky factor.
+/// `least` is at most the least eigenvalue, and guards against rounding. Returns the binary
+/// logarithm of the determinant of `R`.
+template <class P>
+BLANCH_INLINE P to_whitening(Lanes<P> m, Index size, const P& least) noexcept {
+    using T = typename P::Scalar;
+    P log_determinant = T(0);
+    for (Index i = 0; i < size; ++i) {
+        for (Index j = 0; j <= i; ++j) {
+            Phasor<P> rest = m.complex(below(i, j)) * T(-1);
+            for (Index k = 0; k < j; ++k) {
+                rest.add_product(m.complex(below(i, k)), m.complex(below(j, k)).conjugate());
+            }
+            if (j < i) {
+                m.set(below(i, j), rest * -m.complex(below(j, j)).real);
+            } else {
+                const P pivot = larger(-rest.real, least);
+                log_determinant = log_determinant + log2(pivot);
+                m.set(below(i, i), Phasor<P>{T(1) / sqrt(pivot), T(0)});
+            }
         }
     }
-    for (Index j = 0; j < m.size; ++j) {
-        for (Index i = j + 1; i < m.size; ++i) {
-            std::complex<T> total;
-            for (Index k = j; k < i; ++k) total += times(m(i, k), m(k, j));
-            m(i, j) = -m(i, i).real() * total;
+    for (Index i = 1; i < size; ++i) {
+        for (Index j = 0; j < i; ++j) {
+            auto total = Phasor<P>::zero();
+            for (Index k = j; k < i; ++k)
+                total.add_product(m.complex(below(i, k)), m.complex(below(k, j)));
+            m.set(below(i, j), total * -m.complex(below(i, i)).real);
         }
     }
-    return static_cast<T>(std::log(determinant));
+    return log_determinant;
 }
 
-/// `out = W in`, for a lower triangular `W`. Returns the mean power of `out`.
-template <Sample T>
-T whiten_snapshot(Square<std::complex<T>> w, const std::complex<T>* in,
-                  std::complex<T>* out) noexcept {
-    for (Index i = 0; i < w.size; ++i) {
-        std::complex<T> total = w(i, i).real() * in[i];
-        for (Index k = 0; k < i; ++k) total += times(w(i, k), in[k]);
-        out[i] = total;
+/// `out = W in`. Returns the power of `out`.
+template <class P>
+BLANCH_INLINE P whiten_snapshot(Lanes<P> w, Index size, Lanes<P> in, Lanes<P> out) noexcept {
+    P power = typename P::Scalar(0);
+    for (Index i = 0; i < size; ++i) {
+        auto total = Phasor<P>::zero();
+        for (Index k = 0; k <= i; ++k) total.add_product(w.complex(below(i, k)), in.complex(k));
+        out.set(i, total);
+        power = power + total.power();
     }
-    return mean_power(out, w.size);
+    return power;
+}
+
+template <class P, class T>
+BLANCH_INLINE P snapshot_power(Lanes<P, T> snapshot, Index size) noexcept {
+    P power = typename P::Scalar(0);
+    for (Index i = 0; i < size; ++i) power = power + snapshot.complex(i).power();
+    return power;
+}
+
+template <class P>
+BLANCH_INLINE void scale_snapshot(Lanes<P> snapshot, Index size, const P& factor) noexcept {
+    for (Index i = 0; i < size; ++i) snapshot.set(i, snapshot.complex(i) * factor);
 }
 
 }  // namespace blanch::detail

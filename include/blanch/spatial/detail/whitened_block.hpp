@@ -2,172 +2,218 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
-#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "blanch/spatial/detail/covariance_shapes.hpp"
+#include "blanch/spatial/detail/gain_balance.hpp"
 #include "blanch/spatial/detail/hermitian.hpp"
 #include "blanch/spatial/detail/snapshot_block.hpp"
-#include "blanch/spatial/noise_covariance_tracker.hpp"
+#include "blanch/spatial/detail/source_odds.hpp"
 
 namespace blanch::detail {
 
 /// A block's snapshots, whitened and weighed: all that does not depend on the azimuth.
-///
-/// Each snapshot is either noise or a source in noise, and only its direction in complex space is
-/// modelled, as angular Gaussian (N. Ito, S. Araki, T. Nakatani, EUSIPCO 2016). A noise that swells
-/// therefore stays noise.
 template <Sample T>
 class WhitenedBlock {
 public:
+    /// A snapshot that counts.
     struct Vote {
-        T odds;    ///< Of a source, before any azimuth is tried
-        T weight;  ///< Of its log-likelihood ratio
-    };
-
-    struct Bin {
-        Index number = 0;
-        Index live_count = 0;
-        PerMicrophone<std::uint8_t> live{};  ///< The channels that the rest refers to
-        std::vector<std::complex<T>> whitening{};
-        std::vector<std::complex<T>> snapshots{};  ///< Of unit length, one for each vote
-        std::vector<Vote> votes{};
-        Index vote_count = 0;
+        Index first_entry;  ///< In `snapshots()`, where it has unit length
+        T odds;             ///< Of a source
+        T weight;
     };
 
     explicit WhitenedBlock(const SnapshotBlock<T>& block)
-        : exact_(to_size(block.channels() * block.channels())),
-          bins_(to_size(block.end_bin()),
-                {.whitening = exact_,
-                 .snapshots =
-                     std::vector<std::complex<T>>(to_size(block.most_frames() * block.channels())),
-                 .votes = std::vector<Vote>(to_size(block.most_frames()))}) {}
+        : bins_(block.end_bin()),
+          channels_(block.channels()),
+          most_frames_(block.most_frames()),
+          live_(bins_, channels_),
+          live_counts_(bins_, 1),
+          whitenings_(bins_, triangle_entries(channels_)),
+          snapshots_(bins_, 2 * channels_ * most_frames_),
+          ratings_(bins_, 2 * most_frames_),
+          exact_(1, triangle_entries(channels_)),
+          unit_(1, 2 * channels_),
+          votes_(to_size(bins_ * most_frames_)),
+          vote_counts_(to_size(bins_)) {}
 
-    void prepare(const SnapshotBlock<T>& block, const NoiseCovarianceTracker<T>& noise) noexcept {
+    /// Without `noise`, it is taken as white.
+    void prepare(const SnapshotBlock<T>& block, const CovarianceShapes<T>* noise) noexcept {
         // Far below the loudest bin there is only the window's leakage, or a resampler's.
         constexpr T dynamic_range = T(1e-9);
-        T floor = 2 * faintest_power<T>;
-        for (Index t = 0; t < block.frames(); ++t) {
-            for (Index k = block.first_bin(); k < block.end_bin(); ++k) {
-                floor = (std::max)(floor, dynamic_range * block.cell(t, k).power);
-            }
-        }
-        count_ = 0;
-        for (Index k = block.first_bin(); k < block.end_bin(); ++k) {
-            Bin& bin = bins_[count_];
-            bin.number = k;
-            find_live(block, bin);
-            if (bin.live_count < 2) continue;
-            weigh(block, factorise(noise, bin), floor, bin);
-            if (bin.vote_count > 0) ++count_;
-        }
+        const T floor = (std::max)(2 * faintest_power<T>, dynamic_range * block.peak_power());
+        balance_.forget();
+        for_each_bin_pack<T>(bins_, [&]<class P>(Index k) BLANCH_KERNEL {
+            find_live<P>(block, k);
+            const P log_determinants = factorise<P>(noise, k);
+            for (Index t = 0; t < block.frames(); ++t)
+                rate(block.cells(t), t, k, log_determinants, floor);
+        });
+        apply_gains();
+        gather_votes(block.frames());
     }
 
-    /// Those with something to say, from the lowest.
-    [[nodiscard]] std::span<const Bin> bins() const noexcept {
-        return std::span(bins_).first(count_);
+    void reset() noexcept { balance_ = {}; }
+
+    [[nodiscard]] Index bins() const noexcept { return bins_; }
+    [[nodiscard]] bool is_live(Index k, Index channel) const noexcept {
+        return live_.real(k, channel) > 0;
+    }
+    [[nodiscard]] Index live_count(Index k) const noexcept {
+        return static_cast<Index>(*live_counts_.of(k));
+    }
+    /// For steering vectors: they have the microphones' gains too, which are zero unless live.
+    [[nodiscard]] const BinTiles<T>& whitenings() const noexcept { return whitenings_; }
+    [[nodiscard]] const BinTiles<T>& snapshots() const noexcept { return snapshots_; }
+    [[nodiscard]] std::span<const Vote> votes(Index k) const noexcept {
+        return {&votes_[to_size(k * most_frames_)], vote_counts_[to_size(k)]};
     }
 
 private:
     // A microphone that is dead, or only hisses, would refute every azimuth. The measure is the
     // second loudest, since one alone may have been knocked.
-    static void find_live(const SnapshotBlock<T>& block, Bin& bin) noexcept {
+    template <class P>
+    BLANCH_INLINE void find_live(const SnapshotBlock<T>& block, Index k) noexcept {
         constexpr T least_share = T(0.05);
-        const auto channels = to_size(block.channels());
-        PerMicrophone<T> powers{};
-        for (Index t = 0; t < block.frames(); ++t) {
-            const std::complex<T>* snapshot = block.snapshot(t, bin.number);
-            for (std::size_t m = 0; m < channels; ++m) powers[m] += power_of(snapshot[m]);
+        const Lanes<P> live = live_.template lanes<P>(k);
+        P loudest = T(0);
+        P second = T(0);
+        for (Index m = 0; m < channels_; ++m) {
+            P power = T(0);
+            for (Index t = 0; t < block.frames(); ++t) {
+                power = power + block.cells(t).snapshots.template lanes<P>(k).complex(m).power();
+            }
+            live.set(m, power);
+            second = larger(second, smaller(power, loudest));
+            loudest = larger(loudest, power);
         }
-        T loudest = 0;
-        T second = 0;
-        for (const T power : std::span(powers).first(channels)) {
-            second = (std::max)(second, (std::min)(power, loudest));
-            loudest = (std::max)(loudest, power);
+        const P least = least_share * (channels_ > 2 ? second : loudest);
+        P count = T(0);
+        for (Index m = 0; m < channels_; ++m) {
+            live.set(m, select_less(least, live.real(m), T(1), T(0)));
+            count = count + live.real(m);
         }
-        const T least = least_share * (channels > 2 ? second : loudest);
-        bin.live_count = 0;
-        for (std::size_t m = 0; m < channels; ++m) {
-            if (powers[m] > least)
-                bin.live[to_size(bin.live_count++)] = static_cast<std::uint8_t>(m);
-        }
+        count.store(live_counts_.of(k));
     }
 
-    // Under a source, the noise is taken as whiter than it is, which allows for echoes, unmatched
-    // microphones and a covariance learnt from little. Returns the log of the exact covariance's
-    // determinant over that one's.
-    T factorise(const NoiseCovarianceTracker<T>& noise, Bin& bin) noexcept {
+    // Under a source, the noise is taken as whiter than it is, which allows for echoes, errors in
+    // the geometry and a covariance learnt from little. Returns the binary logarithm of the exact
+    // covariance's determinant over this tolerant one's.
+    template <class P>
+    BLANCH_INLINE P factorise(const CovarianceShapes<T>* noise, Index k) noexcept {
         constexpr T least_tolerance = T(0.03);
         constexpr T doubt_per_microphone = T(0.25);
-        const Index size = bin.live_count;
-        const auto count = static_cast<T>(size);
-        const T tolerance = least_tolerance + doubt_per_microphone * count /
-                                                  (noise.frames_learnt(bin.number) + T(0.1));
-        const auto covariance = noise.covariance(bin.number);
-        const auto at = [&](Index i, Index j) {
-            return covariance(bin.live[to_size(i)], bin.live[to_size(j)]);
+        const Lanes<P> live = live_.template lanes<P>(k);
+        const Lanes<P> exact = exact_.template lanes<P>(0);
+        const Lanes<P> tolerant = whitenings_.template lanes<P>(k);
+        const P count = P::load(live_counts_.of(k));
+        const auto shape = [&](Index i, Index j) BLANCH_KERNEL {
+            if (noise == nullptr) return Phasor<P>{T(i == j ? 1 : 0), T(0)};
+            return noise->shapes().template lanes<P>(k).complex(below(i, j));
         };
-        T trace = 0;
-        for (Index i = 0; i < size; ++i) trace += at(i, i).real();
-        const Square<std::complex<T>> exact{exact_.data(), size};
-        const Square<std::complex<T>> tolerant{bin.whitening.data(), size};
-        for (Index j = 0; j < size; ++j) {
-            for (Index i = j; i < size; ++i)
-                tolerant(i, j) = exact(i, j) = count / trace * at(i, j);
-            tolerant(j, j) += tolerance;
+        P tolerance = T(0);
+        if (noise != nullptr) {
+            tolerance = least_tolerance + doubt_per_microphone * count /
+                                              (P::load(noise->frames_learnt().of(k)) + T(0.1));
         }
-        return to_whitening(exact, NoiseCovarianceTracker<T>::least_eigenvalue / count) -
-               to_whitening(tolerant, tolerance);
-    }
-
-    void weigh(const SnapshotBlock<T>& block, T log_determinants, T floor, Bin& bin) noexcept {
-        const Index size = bin.live_count;
-        const auto count = static_cast<T>(size);
-        bin.vote_count = 0;
-        for (Index t = 0; t < block.frames(); ++t) {
-            for (std::size_t i = 0; i < to_size(size); ++i) {
-                unit_[i] = block.snapshot(t, bin.number)[bin.live[i]];
+        P trace = faintest_power<T>;
+        for (Index i = 0; i < channels_; ++i) trace = trace + live.real(i) * shape(i, i).real;
+        const P scale = count / trace;
+        for (Index i = 0; i < channels_; ++i) {
+            for (Index j = 0; j <= i; ++j) {
+                Phasor<P> entry = shape(i, j) * (scale * live.real(i) * live.real(j));
+                if (i == j) entry.real = entry.real + (T(1) - live.real(i));
+                exact.set(below(i, j), entry);
+                if (i == j) entry.real = entry.real + tolerance * live.real(i);
+                tolerant.set(below(i, j), entry);
             }
-            const T power = mean_power(unit_.data(), size);
-            if (power < floor) continue;
-            scale(unit_.data(), size, 1 / std::sqrt(power));
-            std::complex<T>* white = &bin.snapshots[to_size(bin.vote_count * size)];
-            const T exact_power = whiten_snapshot({exact_.data(), size}, unit_.data(), white);
-            const T surprise = whiten_snapshot({bin.whitening.data(), size}, unit_.data(), white);
-            scale(white, size, 1 / std::sqrt(count * surprise));
-            const T unlike_noise = log_determinants + count * std::log(exact_power / surprise);
-            bin.votes[to_size(bin.vote_count++)] =
-                vote(block.cell(t, bin.number), block.frame(t).presence[bin.number], surprise,
-                     unlike_noise);
+        }
+        const P least = CovarianceShapes<T>::least_eigenvalue / static_cast<T>(channels_);
+        return to_whitening(exact, channels_, least) - to_whitening(tolerant, channels_, least);
+    }
+
+    template <class P>
+    BLANCH_INLINE void rate(const typename SnapshotBlock<T>::Cells& cells, Index t, Index k,
+                            const P& log_determinants, T floor) noexcept {
+        // Cells that are lighter, or that no azimuth could make count, would only cost time.
+        constexpr T least_weight = T(0.4);
+        constexpr T least_evidence = T(0.05);
+        constexpr T tiny = T(1e-12);
+        const Lanes<P> live = live_.template lanes<P>(k);
+        const Lanes<P> unit = unit_.template lanes<P>(0);
+        const Lanes<P> white{snapshots_.of(k) + 2 * t * channels_ * tile_bins};
+        const P count = larger(P::load(live_counts_.of(k)), T(1));
+        for (Index m = 0; m < channels_; ++m) {
+            unit.set(m, cells.snapshots.template lanes<P>(k).complex(m) * live.real(m));
+        }
+        const P power = snapshot_power(unit, channels_) / count;
+        scale_snapshot(unit, channels_, T(1) / sqrt(larger(power, floor)));
+        const P exact_power =
+            whiten_snapshot(exact_.template lanes<P>(0), channels_, unit, white) + tiny;
+        const P white_power =
+            whiten_snapshot(whitenings_.template lanes<P>(k), channels_, unit, white) + tiny;
+        scale_snapshot(white, channels_, T(1) / sqrt(white_power));
+
+        const SourceCues<P> cues{P::load(cells.presence.of(k)), P::load(cells.excess.of(k)),
+                                 P::load(cells.onset.of(k)), white_power / count,
+                                 log_determinants + count * log2<3>(exact_power / white_power)};
+        const P odds = cues.odds();
+        const P best_case = odds * exp2<3>((T(1) - count) * std::log2(1 - source_concentration<T>));
+        const auto unless_below = [](const P& value, T least, const P& kept) BLANCH_KERNEL {
+            return select_less(value, least, T(0), kept);
+        };
+        const P counts = unless_below(
+            power, floor,
+            unless_below(count, 2,
+                         unless_below(best_case, least_evidence,
+                                      unless_below(cues.weight(), least_weight, T(1)))));
+        ratings_.template lanes<P>(k).set(t, Phasor<P>{odds, counts * cues.weight()});
+        for (Index m = 0; m < channels_; ++m) {
+            const P weight = counts * live.real(m) * cues.presence * cues.onset;
+            balance_.add(to_size(m), sum(weight * unit.complex(m).power()), sum(weight));
         }
     }
 
-    // `unlike_noise` is the log-likelihood ratio of the tolerant covariance to the exact one, and
-    // `surprise` is how much the tolerant whitening raises the snapshot's power.
-    static Vote vote(const typename SnapshotBlock<T>::Cell& cell, T presence, T surprise,
-                     T unlike_noise) noexcept {
-        constexpr T least_odds = T(0.02);
-        constexpr T trust = T(0.3);
-        constexpr T most_odds = T(0.2);  // A signal may be an echo.
-        constexpr T loud_excess = 30;
-        // What is far louder than the noise is a source even where the noise comes from.
-        const T spatial = unlike_noise / (1 + presence * cell.excess / loud_excess);
-        const T novelty = surprise * cell.onset;
-        const T odds = (least_odds + trust * presence / (T(1.05) - presence)) * novelty * novelty *
-                       std::exp(std::clamp(spatial, T(-60), T(30)));
-        return {odds / (1 + odds / most_odds),
-                cell.onset * std::sqrt((std::min)(cell.excess, loud_excess))};
+    void apply_gains() noexcept {
+        for (Index j = 0; j < channels_; ++j) {
+            const T gain = balance_.gain(to_size(j));
+            for_each_bin_pack<T>(bins_, [&]<class P>(Index k) BLANCH_KERNEL {
+                const Lanes<P> whitening = whitenings_.template lanes<P>(k);
+                const P factor = gain * live_.template lanes<P>(k).real(j);
+                for (Index i = j; i < channels_; ++i) {
+                    whitening.set(below(i, j), whitening.complex(below(i, j)) * factor);
+                }
+            });
+        }
     }
 
-    static void scale(std::complex<T>* values, Index count, T factor) noexcept {
-        for (Index i = 0; i < count; ++i) values[i] *= factor;
+    void gather_votes(Index frames) noexcept {
+        for (Index k = 0; k < bins_; ++k) {
+            std::size_t count = 0;
+            for (Index t = 0; t < frames; ++t) {
+                const Vote vote{t * channels_, ratings_.real(k, 2 * t),
+                                ratings_.real(k, 2 * t + 1)};
+                votes_[to_size(k * most_frames_) + count] = vote;
+                count += vote.weight > 0 ? 1 : 0;
+            }
+            vote_counts_[to_size(k)] = count;
+        }
     }
 
-    std::vector<std::complex<T>> exact_;
-    std::vector<Bin> bins_;
-    std::size_t count_ = 0;
-    PerMicrophone<std::complex<T>> unit_{};
+    Index bins_;
+    Index channels_;
+    Index most_frames_;
+    BinTiles<T> live_;  // One or zero for each microphone
+    BinTiles<T> live_counts_;
+    BinTiles<T> whitenings_;
+    BinTiles<T> snapshots_;
+    BinTiles<T> ratings_;  // Each frame's odds and weight
+    BinTiles<T> exact_;
+    BinTiles<T> unit_;
+    std::vector<Vote> votes_;
+    std::vector<std::size_t> vote_counts_;
+    GainBalance<T> balance_;
 };
 
 }  // namespace blanch::detail

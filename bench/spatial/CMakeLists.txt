@@ -1,0 +1,1 @@
+target_sources(blanch_bench PRIVATE direction_bench.cpp)
