@@ -69,6 +69,16 @@ struct DetectOptions {
     SampleOptions sample{};
 };
 
+struct DirectionOptions {
+    FileOptions files{};
+    MethodOptions method{.name = "parnmf", .usual_signal = Signal::anything};
+    SampleOptions sample{};
+    std::string microphones_path{};
+    double elevation_deg = 0;
+    double speed_of_sound_m_s = 343;
+    bool no_tracking = false;
+};
+
 struct PitchOptions {
     FileOptions files{};
     MethodOptions method{.name = "parnmf"};
@@ -125,6 +135,7 @@ struct EvaluateOptions {
 void run_whiten(const WhitenOptions& options);
 void run_noise(const NoiseOptions& options);
 void run_detect(const DetectOptions& options);
+void run_direction(const DirectionOptions& options);
 void run_pitch(const PitchOptions& options);
 void run_enhance(const EnhanceOptions& options);
 void run_train(const TrainOptions& options);

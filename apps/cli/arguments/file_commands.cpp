@@ -42,6 +42,27 @@ void add_detect(CLI::App& app) {
     add_sample(command, options.sample);
 }
 
+void add_direction(CLI::App& app) {
+    auto [command, options] = add_command(
+        app, "direction", "Find the azimuth of a sound with a microphone array", run_direction);
+    add_table_files(command, options.files, "Each block of 128 ms, as .csv or .npy");
+    command.add_option("--mics", options.microphones_path, "A row x_m,y_m,z_m for each channel")
+        ->type_name("FILE")
+        ->required();
+    command.add_option("--elevation-deg", options.elevation_deg, "Of the source, towards +z")
+        ->check(between(-89, 89))
+        ->capture_default_str();
+    command.add_option("--speed-of-sound-m-s", options.speed_of_sound_m_s, "About 1480 in water")
+        ->check(between(100, 10'000))
+        ->capture_default_str();
+    command.add_flag("--no-tracking", options.no_tracking, "Judge each block alone");
+    add_method(command, options.method);
+    add_signal(command, options.method);
+    add_sample(command, options.sample);
+    // A model has no place for the noise's covariance.
+    command.remove_option(command.get_option("--save-model"));
+}
+
 void add_pitch(CLI::App& app) {
     auto [command, options] = add_command(app, "pitch", "Track the pitch every 10 ms", run_pitch);
     add_table_files(command, options.files, "The track, as .csv or .npy");
@@ -71,6 +92,7 @@ void add_file_commands(CLI::App& app) {
     add_whiten(app);
     add_noise(app);
     add_detect(app);
+    add_direction(app);
     add_pitch(app);
     add_enhance(app);
 }

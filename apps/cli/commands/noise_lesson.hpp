@@ -22,6 +22,8 @@ public:
         return teacher_->estimators(*input_, hearing);
     }
 
+    [[nodiscard]] const NoiseSample& sample() const noexcept { return teacher_->sample(); }
+
     /// Call it after the input's end and before any result is committed. Fails if the sample has
     /// turned out not to be the input's noise, and writes the first estimator's model.
     template <class Processor>

@@ -75,6 +75,13 @@ Problem NoiseSample::problem() const {
     return noise_sample_problem<float>(all, sample_rate_hz);
 }
 
+std::vector<std::vector<float>> NoiseSample::channels_at(int rate_hz) const {
+    std::vector<std::vector<float>> all;
+    all.reserve(channels.size());
+    for (const auto& samples : channels) all.push_back(resampled(samples, sample_rate_hz, rate_hz));
+    return all;
+}
+
 NoiseTeacher::NoiseTeacher(const SampleOptions& options, MethodChoice method)
     : method_(std::move(method)) {
     require_learner(options, method_);

@@ -28,6 +28,8 @@ struct NoiseSample {
 
     /// Why nothing can be learnt from it, if so.
     [[nodiscard]] Problem problem() const;
+
+    [[nodiscard]] std::vector<std::vector<float>> channels_at(int rate_hz) const;
 };
 
 /// Makes a method's estimators, which know the sample if there is one. It builds each kind once,

@@ -1,28 +1,15 @@
 #include "pitch/reference_track.hpp"
 
 #include <filesystem>
-#include <fstream>
 
 #include "blanch/metrics/pitch_errors.hpp"
 #include "blanch/runtime/make_pitch_tracker.hpp"
 #include "support/messages.hpp"
 #include "support/recordings.hpp"
+#include "support/text_table.hpp"
 
 namespace blanch::cli {
 namespace {
-
-constexpr std::uintmax_t largest_reference_bytes = 256 << 20;
-
-std::string text_of(const std::string& path) {
-    std::error_code error;
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
-    if (error) fail_on(path, "cannot read: " + error.message());
-    if (size > largest_reference_bytes) fail_on(path, "a reference may have 256 MiB at most");
-    std::string text(size, '\0');
-    std::ifstream file(path, std::ios::binary);
-    if (!file.read(text.data(), std::ssize(text))) fail_on_errno(path, "cannot read");
-    return text;
-}
 
 /// Frame by frame, NLS takes the room's own noise for a voice and makes octave errors, so the
 /// tracker says which frames are voiced, and frames where the two disagree are left out.
@@ -60,7 +47,7 @@ std::string reference_path(const std::string& recording) {
 ReferenceTrack reference_for(const MeasuredSpeech& speech) {
     const std::string path = reference_path(speech.path);
     if (std::filesystem::exists(std::filesystem::symlink_status(path))) {
-        return parse_reference(text_of(path), path, speech.duration_s());
+        return parse_reference(read_text(path, "a reference", 256), path, speech.duration_s());
     }
     warn(speech.path, "no .f0.csv beside it, so NLS on the clean speech is the reference");
     return nls_reference(speech);

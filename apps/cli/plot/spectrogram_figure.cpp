@@ -49,17 +49,34 @@ Axis level_axis(std::span<const SpectrogramPanel> panels) {
             high};
 }
 
-/// Returns the axes that it drew.
-Axes draw_panel(Canvas& canvas, const SpectrogramPanel& panel, const Axis& levels, const Box& box) {
-    const SpectrogramSketch& sketch = panel.sketch;
+/// Fills the box with a sketch's cells. `fraction_at(row, column)` is from 0 to 1.
+template <class FractionAt>
+void draw_cells(Canvas& canvas, const SpectrogramSketch& sketch, const Box& box,
+                FractionAt fraction_at) {
     std::vector<Colour> pixels;
     pixels.reserve(sketch.rows() * sketch.columns());
     for (std::size_t row = sketch.rows(); row-- > 0;) {
         for (std::size_t column = 0; column < sketch.columns(); ++column) {
-            pixels.push_back(heat(levels.fraction(sketch.level_db(row, column))));
+            pixels.push_back(heat(fraction_at(row, column)));
         }
     }
     canvas.image(pixels, static_cast<int>(sketch.columns()), box);
+}
+
+void draw_track(Canvas& canvas, std::span<const Point> track, const Axes& axes, Point unit,
+                Colour colour) {
+    for (const Point& point : track) {
+        const double time = std::min(point.x / unit.x, axes.x.high);
+        canvas.dot(axes.place({time, point.y / unit.y}), 2, colour);
+    }
+}
+
+/// Returns the axes that it drew.
+Axes draw_panel(Canvas& canvas, const SpectrogramPanel& panel, const Axis& levels, const Box& box) {
+    const SpectrogramSketch& sketch = panel.sketch;
+    draw_cells(canvas, sketch, box, [&](std::size_t row, std::size_t column) {
+        return levels.fraction(sketch.level_db(row, column));
+    });
 
     const bool in_minutes = sketch.duration_s() > 600;
     const bool in_kilohertz = sketch.top_hz() > 2000;
@@ -67,9 +84,7 @@ Axes draw_panel(Canvas& canvas, const SpectrogramPanel& panel, const Axis& level
     Axes axes{box,
               {in_minutes ? "Time (min)" : "Time (s)", 0, sketch.duration_s() / unit.x},
               {in_kilohertz ? "Frequency (kHz)" : "Frequency (Hz)", 0, sketch.top_hz() / unit.y}};
-    for (const Point& point : panel.track) {
-        canvas.dot(axes.place({point.x / unit.x, point.y / unit.y}), 2, 0x00e5ff);
-    }
+    draw_track(canvas, panel.track, axes, unit, 0x00e5ff);
     axes.draw(canvas, panel.title);
     return axes;
 }
@@ -94,6 +109,17 @@ void draw_colour_scale(Canvas& canvas, const Axis& levels, const Box& box) {
     for (Colour& pixel : pixels) pixel = heat(--step / (pixels.size() - 1));
     canvas.image(pixels, 1, box);
     Axes{.box = box, .y = levels}.draw_as_scale(canvas);
+}
+
+void draw_map(Canvas& canvas, const HeatMap& map, const Axis& time, double duration_s,
+              const Box& box) {
+    draw_cells(canvas, map.means, box, [&](std::size_t row, std::size_t column) {
+        return map.scale.fraction(map.means.mean(row, column));
+    });
+    const Axes axes{box, time, map.vertical};
+    draw_track(canvas, map.track, axes, {duration_s / time.high, 1}, 0x0050ff);
+    axes.draw(canvas, map.title);
+    draw_colour_scale(canvas, map.scale, {box.right() + 26, box.top, 20, box.height});
 }
 
 /// Panels and their one colour scale, in the strip of the canvas that starts at `left`.
@@ -129,14 +155,21 @@ void draw_spectrograms(const std::vector<SpectrogramPanel>& panels, OutputFile& 
 }
 
 void draw_spectrogram_over(const SpectrogramPanel& panel, const std::vector<Trace>& traces,
-                           OutputFile& file) {
+                           OutputFile& file, const HeatMap* map) {
     constexpr int gap = 65;
     constexpr int trace_height = 130;
-    Canvas canvas(1600, 440 + static_cast<int>(traces.size()) * (gap + trace_height));
+    constexpr int map_gap = 95;
+    constexpr int map_height = 360;
+    Canvas canvas(1600, 440 + (map != nullptr ? map_gap + map_height : 0) +
+                            static_cast<int>(traces.size()) * (gap + trace_height));
     const Axis levels = level_axis({&panel, 1});
     Box box{.left = 90, .top = 48, .width = 1370, .height = 325};
     const Axis time = draw_panel(canvas, panel, levels, box).x;
     draw_colour_scale(canvas, levels, {box.right() + 26, box.top, 20, box.height});
+    if (map != nullptr) {
+        box = {box.left, box.bottom() + map_gap, box.width, map_height};
+        draw_map(canvas, *map, time, panel.sketch.duration_s(), box);
+    }
     for (const Trace& trace : traces) {
         box = {box.left, box.bottom() + gap, box.width, trace_height};
         draw_trace(canvas, trace, time, box);

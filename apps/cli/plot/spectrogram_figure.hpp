@@ -30,8 +30,17 @@ struct Trace {
     std::vector<double> values{};
 };
 
-/// Draws the traces under the panel, on its time axis.
+/// A quantity over a spectrogram's time and another axis, in colour.
+struct HeatMap {
+    std::string title;
+    Axis vertical;
+    Axis scale;
+    const SpectrogramSketch& means;  ///< Its rows span `vertical`.
+    std::span<const Point> track{};  ///< Dots, in seconds and the units of `vertical`
+};
+
+/// Draws the map, if any, and the traces under the panel, on its time axis.
 void draw_spectrogram_over(const SpectrogramPanel& panel, const std::vector<Trace>& traces,
-                           OutputFile& file);
+                           OutputFile& file, const HeatMap* map = nullptr);
 
 }  // namespace blanch::cli

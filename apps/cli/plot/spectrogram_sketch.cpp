@@ -42,11 +42,14 @@ double SpectrogramSketch::duration_s() const noexcept {
     return static_cast<double>(frames_ + 1) * hop_s_;
 }
 
-float SpectrogramSketch::level_db(std::size_t row, std::size_t column) const noexcept {
+float SpectrogramSketch::mean(std::size_t row, std::size_t column) const noexcept {
     const std::uint64_t frames =
         std::min(frames_per_column_, frames_ - column * frames_per_column_);
-    const float mean = sums_[column * rows() + row] / static_cast<float>(frames * bins_per_row_);
-    return std::clamp(10 * std::log10(mean), silence_db, -silence_db);
+    return sums_[column * rows() + row] / static_cast<float>(frames * bins_per_row_);
+}
+
+float SpectrogramSketch::level_db(std::size_t row, std::size_t column) const noexcept {
+    return std::clamp(10 * std::log10(mean(row, column)), silence_db, -silence_db);
 }
 
 }  // namespace blanch::cli

@@ -21,7 +21,10 @@ public:
     [[nodiscard]] double top_hz() const noexcept { return top_hz_; }
     [[nodiscard]] double duration_s() const noexcept;
 
-    /// The mean PSD of a cell in dB, `silence_db` at least. Row 0 is the lowest frequency.
+    /// The mean PSD of a cell. Row 0 is the lowest frequency.
+    [[nodiscard]] float mean(std::size_t row, std::size_t column) const noexcept;
+
+    /// The same in dB, `silence_db` at least.
     [[nodiscard]] float level_db(std::size_t row, std::size_t column) const noexcept;
     static constexpr float silence_db = -370;
 
