@@ -24,6 +24,9 @@ FilePair only_pair(const std::vector<std::string>& paths) {
         fail_on(paths[0], "is a folder, which needs --out-dir DIR in place of OUT");
     }
     if (paths.size() == 1) throw UsageError("OUT is required, or --out-dir DIR");
+    if (paths[1] != "-" && fs::is_directory(paths[1], ignored)) {
+        fail_on(paths[1], "is a folder; to write into it, give it as --out-dir");
+    }
     return {paths[0], paths[1]};
 }
 

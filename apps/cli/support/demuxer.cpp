@@ -65,10 +65,14 @@ const AVInputFormat* evident_format(const InputFile& file) {
 bool moves_smoothly(const InputFile& file, std::int64_t position, std::size_t frame_bytes) {
     std::array<std::uint8_t, packet_bytes> bytes{};
     if (file.read(bytes, position) < 0) return false;
-    for (std::size_t high = frame_bytes + 1; high < bytes.size(); high += 2) {
-        const int step = static_cast<std::int8_t>(bytes[high]) -
-                         static_cast<std::int8_t>(bytes[high - frame_bytes]);
-        if (std::abs(step) > 24) return false;  // Even a sync word among zeros leaps further.
+    std::size_t leaps = 0;
+    for (std::size_t now = frame_bytes; now + 1 < bytes.size(); now += 2) {
+        const std::size_t last = now - frame_bytes;
+        const int step =
+            static_cast<std::int8_t>(bytes[now + 1]) - static_cast<std::int8_t>(bytes[last + 1]);
+        if (std::abs(step) <= 24) continue;
+        // Such a stream is dense noise, or else has its frames start amid zeros.
+        if (++leaps > bytes.size() / 32 || (bytes[last] == 0 && bytes[last + 1] == 0)) return false;
     }
     return true;
 }

@@ -30,7 +30,7 @@ TEST_P(EachSubcommand, RefusesAPlaceThatCannotBeWritten) {
     fs::create_directory("folder-" + output());
     refuses(line("in.wav", "nowhere/" + output()), "nowhere/" + output() + ": cannot write");
     refuses(line("in.wav", "in.wav/" + output()), "Not a directory");
-    refuses(line("in.wav", "folder-" + output()), "Is a directory");
+    refuses(line("in.wav", "folder-" + output()), "is a folder; to write into it");
     refuses(line("in.wav") + " --plot nowhere/out.png", "nowhere/out.png: cannot write");
 }
 

@@ -50,7 +50,10 @@ protected:
 };
 
 TEST_F(Command, DtsInAWavIsDecodedAndNotReadAsSamples) {
-    ffmpeg("-i in.wav -ar 44100 -ac 2 -c:a dca -strict experimental -b:a 1411200 cd.dts");
+    // It starts with silence, as a CD does.
+    ffmpeg(
+        "-i in.wav -af adelay=500 -ar 44100 -ac 2 -c:a dca -strict experimental -b:a 1411200 "
+        "cd.dts");
     ffmpeg("-f s16le -ar 44100 -ac 2 -i cd.dts cd.wav");
     EXPECT_EQ(run("blanch enhance cd.wav out.wav --max-attenuation-db 0").status, 0);
     // Read as samples, the stream would be noise at full scale.
