@@ -64,11 +64,11 @@ private:
     void compare_channels(const SnapshotBlock<T>& block) noexcept {
         Placement& first = readings_[first_is_real] = readings_[as_wired];
         Placement& last = readings_[last_is_real] = readings_[as_wired];
-        for (std::uint8_t j = 1; j < block.channels(); ++j) {
-            for (std::uint8_t i = 0; i < j; ++i) {
-                if (!are_alike(block, i, j)) continue;
+        for (std::size_t j = 1; j < to_size(block.channels()); ++j) {
+            for (std::size_t i = 0; i < j; ++i) {
+                if (!are_alike(block, to_index(i), to_index(j))) continue;
                 first[j] = first[i];
-                last[i] = j;
+                last[i] = static_cast<std::uint8_t>(j);
             }
         }
     }
