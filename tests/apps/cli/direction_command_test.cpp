@@ -46,6 +46,17 @@ TEST_F(DirectionCommand, WritesEachBlockAndAPlot) {
     EXPECT_THAT(read_bytes("out.png"), testing::StartsWith("\x89PNG"));
 }
 
+TEST_F(DirectionCommand, TakesAFolderAndReportsARecordingOfAnotherArray) {
+    std::filesystem::create_directory("takes");
+    std::filesystem::copy("in.wav", "takes/four.wav");
+    write_audio("takes/two.wav", {{speech, speech}});
+    const Outcome outcome = run("blanch direction takes --out-dir found --mics mics.csv");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, testing::StartsWith("blanch: takes/two.wav: does not match mics.csv"));
+    succeeds(line);
+    EXPECT_EQ(read_bytes("found/four.csv"), read_bytes("out.csv"));
+}
+
 TEST_F(DirectionCommand, FindsNoSourceInAFanAlone) {
     write_audio("in.wav", {ArrayScene<float>({ring(4)}, 3, 0.002).add_fan(200, 0.1).channels});
     succeeds(line);
