@@ -1,7 +1,7 @@
 #pragma once
 
-// The whole library, except model files (io/), which need a JSON library. One pipeline's own header
-// compiles faster.
+// The whole library, except model files (io/), which need a JSON library, and runtime/streams/,
+// which compiles every method. One pipeline's own header compiles faster.
 
 #include "blanch/adaptive_nmf_noise_estimator.hpp"
 #include "blanch/core/aligned_run.hpp"
@@ -71,6 +71,7 @@
 #include "blanch/pitch/pitch_whitener.hpp"
 #include "blanch/runtime/any_enhancer.hpp"
 #include "blanch/runtime/any_processor.hpp"
+#include "blanch/runtime/factorise.hpp"
 #include "blanch/runtime/make_direction_finder.hpp"
 #include "blanch/runtime/make_enhancer.hpp"
 #include "blanch/runtime/make_estimator.hpp"

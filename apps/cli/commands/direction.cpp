@@ -38,31 +38,17 @@ DirectionConfig direction_config(const DirectionOptions& options) {
 void teach_array(Finder& finder, const NoiseSample& sample, int rate_hz) {
     if (sample.channels.empty()) return;
     if (sample.sample_rate_hz < rate_hz) {
-        fail_on(sample.source,
-                fmt::format("at {} Hz, the noise sample lacks the upper band of the input at {} Hz",
-                            sample.sample_rate_hz, rate_hz));
+        fail_on(
+            sample.source,
+            fmt::format("at {:g} Hz, the noise sample lacks the upper band of the input at {} Hz",
+                        sample.sample_rate_hz, rate_hz));
     }
-    const std::vector<std::vector<float>> channels = sample.channels_at(rate_hz);
-    const std::vector<std::span<const float>> spans(channels.begin(), channels.end());
+    const SampleAudio at_rate = resampled(sample, rate_hz);
+    const std::vector<std::span<const float>> spans = at_rate.spans();
     if (const Problem problem = array_sample_problem<float>(spans, finder.channels(), rate_hz)) {
         fail_on(sample.source, *problem);
     }
     finder.adapt_to(spans);
-}
-
-void check_channels(const Finder& finder, const std::string& name) {
-    std::vector<std::string> faults;
-    for (std::size_t c = 0; c < finder.channels(); ++c) {
-        if (finder.health(c) == ChannelHealth::working) continue;
-        faults.push_back(fmt::format("channel {} {}", c,
-                                     finder.health(c) == ChannelHealth::dead
-                                         ? "is dead or far weaker than the others"
-                                         : "is a copy of another"));
-    }
-    if (faults.size() + 2 > finder.channels()) {
-        fail_on(name, faults[0] + ", and fewer than two microphones work");
-    }
-    for (const std::string& fault : faults) warn(name, fault + ", so its position was not used");
 }
 
 void find_directions(FileJob& job, const DirectionOptions& options, const DirectionConfig& config,
@@ -98,7 +84,8 @@ void find_directions(FileJob& job, const DirectionOptions& options, const Direct
     finder.flush(keep);
 
     lesson.conclude(finders);
-    check_channels(finder, input.name());
+    if (const Problem problem = array_problem(finder)) fail_on(input.name(), *problem);
+    for (const std::string& fault : channel_faults(finder)) warn(input.name(), fault);
     if (plot) plot->draw();
     table.commit();
     if (plot) plot->commit();

@@ -2,9 +2,9 @@
 #include <utility>
 
 #include "blanch/runtime/make_enhancer.hpp"
+#include "blanch/runtime/streams/voice_watch.hpp"
 #include "commands/filter_file.hpp"
 #include "commands/noise_lesson.hpp"
-#include "commands/voice_watch.hpp"
 #include "methods/method.hpp"
 #include "support/messages.hpp"
 
@@ -26,9 +26,11 @@ void enhance_file(FileJob& job, const EnhanceOptions& options, const NoiseTeache
         enhancers.push_back(make_enhancer(std::move(estimator), settings));
     }
     ChannelFilter filter = options.independent ? independent(enhancers) : together(enhancers[0]);
-    VoiceWatch watch(enhancers, input.sample_rate_hz());
+    VoiceWatch watch(input.sample_rate_hz(), input.channels());
     if (teacher.method().signal() == Signal::speech && !options.method.signal) {
-        filter = watch.watching(std::move(filter));
+        filter.process = [&, enhance = std::move(filter.process)](Channels audio) {
+            watch.process(audio, enhancers, enhance);
+        };
     }
     filter_file(job, filter, {.result = "Enhanced"}, [&] { lesson.conclude(enhancers); });
     lesson.commit();

@@ -10,7 +10,6 @@ namespace blanch::cli {
 namespace {
 
 NoiseSample read_pause(AudioReader& input, const TimeSpan& pause) {
-    constexpr double longest_used_s = 5;
     constexpr double rounding_s = TimeSpan::rounding_s;
     const std::string option = fmt::format("--pause {:g}:{:g}", pause.start_s, pause.end_s);
     const auto require = [&](bool is_within) {
@@ -19,9 +18,10 @@ NoiseSample read_pause(AudioReader& input, const TimeSpan& pause) {
     // The expected length may be too short, so only the samples can show that the end is passed.
     require(input.expected_s() == 0 || pause.end_s <= input.expected_s() + rounding_s ||
             !input.peek(pause.end_s - rounding_s, pause.end_s)[0].empty());
-    const double used_s = std::min(pause.end_s - pause.start_s, longest_used_s);
-    NoiseSample sample{input.name(), input.peek(pause.start_s, pause.start_s + used_s),
-                       input.sample_rate_hz()};
+    const double used_s = std::min(pause.end_s - pause.start_s, longest_pause_s);
+    NoiseSample sample{{input.peek(pause.start_s, pause.start_s + used_s),
+                        static_cast<double>(input.sample_rate_hz())},
+                       input.name()};
     require(static_cast<double>(sample.channels[0].size()) >=
             (used_s - rounding_s) * sample.sample_rate_hz);
     if (sample.problem()) {

@@ -10,11 +10,6 @@
 namespace blanch::cli {
 namespace {
 
-/// The published method and a combiner of format 1 only adapt their noise basis.
-bool takes_print(const MethodSettings& settings) {
-    return settings.preset != Preset::paper && settings.model->takes_noise_print();
-}
-
 void require_learner(const SampleOptions& options, const MethodChoice& method) {
     const MethodSettings& settings = method.settings;
     const bool has_sample = options.is_given() || settings.model->has_noise_sample();
@@ -27,22 +22,13 @@ void require_learner(const SampleOptions& options, const MethodChoice& method) {
     const std::string need = "--noise-sample, --pause and --save-model need";
     require_ability(&MethodTraits::adapts, {std::string(traits_of(settings.method).name)}, need);
     if (settings.method == Method::adaptive_nmf) return;
-    if (!takes_print(settings)) {
+    if (!takes_noise_print(settings)) {
         throw UsageError("with --preset paper or a combiner of format 1, " + need +
                          " --method adaptive-nmf");
     }
     if (!has_sample) {
         throw UsageError("--save-model needs --noise-sample, --pause or --method adaptive-nmf");
     }
-}
-
-std::vector<float> resampled(std::span<const float> samples, int from_hz, int to_hz) {
-    Resampler resampler(from_hz, to_hz);
-    const std::span<const float> body = resampler.process(samples);
-    std::vector<float> all(body.begin(), body.end());
-    const std::span<const float> tail = resampler.flush();
-    all.insert(all.end(), tail.begin(), tail.end());
-    return all;
 }
 
 void require_long_enough(const TimeSpan& pause) {
@@ -53,7 +39,8 @@ void require_long_enough(const TimeSpan& pause) {
 
 NoiseSample read_sample(const std::string& path) {
     AudioReader reader(path);
-    NoiseSample sample{.source = reader.name(), .sample_rate_hz = reader.sample_rate_hz()};
+    NoiseSample sample{{.sample_rate_hz = static_cast<double>(reader.sample_rate_hz())},
+                       reader.name()};
     sample.channels.resize(reader.channels());
     std::uint64_t invalid_samples = 0;
     while (reader.position_s() < longest_noise_sample_s && reader.read() > 0) {
@@ -70,16 +57,17 @@ NoiseSample read_sample(const std::string& path) {
 
 }  // namespace
 
-Problem NoiseSample::problem() const {
-    const std::vector<std::span<const float>> all(channels.begin(), channels.end());
-    return noise_sample_problem<float>(all, sample_rate_hz);
-}
-
-std::vector<std::vector<float>> NoiseSample::channels_at(int rate_hz) const {
-    std::vector<std::vector<float>> all;
-    all.reserve(channels.size());
-    for (const auto& samples : channels) all.push_back(resampled(samples, sample_rate_hz, rate_hz));
-    return all;
+SampleAudio resampled(SampleAudio sample, int to_hz) {
+    for (std::vector<float>& channel : sample.channels) {
+        Resampler resampler(static_cast<int>(sample.sample_rate_hz), to_hz);
+        const std::span<const float> body = resampler.process(channel);
+        std::vector<float> all(body.begin(), body.end());
+        const std::span<const float> tail = resampler.flush();
+        all.insert(all.end(), tail.begin(), tail.end());
+        channel = std::move(all);
+    }
+    sample.sample_rate_hz = to_hz;
+    return sample;
 }
 
 NoiseTeacher::NoiseTeacher(const SampleOptions& options, MethodChoice method)
@@ -93,12 +81,9 @@ NoiseTeacher::NoiseTeacher(NoiseSample sample, MethodChoice method)
     : method_(std::move(method)), sample_(std::move(sample)) {}
 
 std::vector<Estimator> NoiseTeacher::estimators(const AudioReader& input, Hearing hearing) const {
-    const bool is_apart =
-        hearing != Hearing::all_channels && sample_.channels.size() == input.channels();
     std::vector<Estimator> each;
-    for (std::size_t c = 0; c < (hearing == Hearing::own_channel ? input.channels() : 1); ++c) {
-        const auto channel = is_apart ? std::optional(c) : std::nullopt;
-        each.push_back(prototype({input.sample_rate_hz(), channel}));
+    for (const SampleChannel own : sample_channels(sample_, input.channels(), hearing)) {
+        each.push_back(prototype({input.sample_rate_hz(), own}));
     }
     return each;
 }
@@ -111,24 +96,13 @@ const Estimator& NoiseTeacher::prototype(const Kind& kind) const {
 }
 
 Estimator NoiseTeacher::taught(const Kind& kind) const {
-    const auto [rate_hz, own] = kind;
-    if (sample_.channels.empty()) return method_.estimator(rate_hz);
-    std::vector<std::span<const float>> channels(sample_.channels.begin(), sample_.channels.end());
-    // A channel that is silent in the sample takes the others' noise.
-    if (own && !noise_sample_problem(channels[*own], sample_.sample_rate_hz)) {
-        channels = {channels[*own]};
-    }
-    MethodChoice method = method_;
-    if (takes_print(method.settings)) {
-        method.settings.model = with_noise_print(
-            method.settings.model, learn_noise_print<float>(channels, sample_.sample_rate_hz));
-        return method.estimator(rate_hz);
-    }
-    Estimator estimator = method.estimator(rate_hz);
-    for (const std::span<const float> channel : channels) {
-        if (estimator.adapt_to(resampled(channel, sample_.sample_rate_hz, rate_hz))) break;
-    }
-    return estimator;
+    const int rate_hz = kind.first;
+    const auto make = [&](const MethodSettings& settings) {
+        return MethodChoice{method_.source, settings}.estimator(rate_hz);
+    };
+    const MethodSettings& settings = method_.settings;
+    if (takes_noise_print(settings)) return taught_estimator(settings, sample_, kind.second, make);
+    return taught_estimator(settings, resampled(sample_, rate_hz), kind.second, make);
 }
 
 }  // namespace blanch::cli

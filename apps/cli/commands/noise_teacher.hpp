@@ -1,13 +1,12 @@
 #pragma once
 
-#include <cstddef>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "blanch/runtime/streams/taught_estimator.hpp"
 #include "methods/method.hpp"
 #include "options.hpp"
 #include "support/audio_reader.hpp"
@@ -17,20 +16,12 @@ namespace blanch::cli {
 /// Holds a whole frame, which is the least that can be learnt from.
 inline constexpr double shortest_pause_s = 0.05;
 
-/// Which of the input's channels an estimator hears.
-enum class Hearing { own_channel, first_channel, all_channels };
-
 /// The noise alone. It has no channels if none was given.
-struct NoiseSample {
+struct NoiseSample : SampleAudio {
     std::string source{};  ///< The file that holds it
-    std::vector<std::vector<float>> channels{};
-    int sample_rate_hz = 0;
-
-    /// Why nothing can be learnt from it, if so.
-    [[nodiscard]] Problem problem() const;
-
-    [[nodiscard]] std::vector<std::vector<float>> channels_at(int rate_hz) const;
 };
+
+SampleAudio resampled(SampleAudio sample, int to_hz);
 
 /// Makes a method's estimators, which know the sample if there is one. It builds each kind once,
 /// however many recordings and threads ask.
@@ -49,8 +40,8 @@ public:
     [[nodiscard]] const std::string& source() const noexcept { return sample_.source; }
 
 private:
-    /// A rate, and the sample's channel that is learnt, or none for all.
-    using Kind = std::pair<int, std::optional<std::size_t>>;
+    /// A rate, and what is learnt.
+    using Kind = std::pair<int, SampleChannel>;
 
     [[nodiscard]] const Estimator& prototype(const Kind& kind) const;
     [[nodiscard]] Estimator taught(const Kind& kind) const;

@@ -1,0 +1,108 @@
+#pragma once
+
+// Including this compiles every method, so do it in one source file.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "blanch/detector.hpp"
+#include "blanch/noise_stream.hpp"
+#include "blanch/runtime/make_direction_finder.hpp"
+#include "blanch/runtime/make_pitch_tracker.hpp"
+#include "blanch/runtime/streams/detail/processor_bank.hpp"
+#include "blanch/runtime/streams/detail/stream_method.hpp"
+
+namespace blanch {
+namespace detail {
+
+/// A `NoiseStream` or a `Detector` for each channel.
+template <class Processor, class Frame>
+std::unique_ptr<Analyzer> make_noise_analyzer(const StreamSettings& stream,
+                                              OnFrame<Frame> on_frame) {
+    const MethodSettings method = method_of(stream, Method::adaptive_nmf, Signal::speech);
+    auto processors = processors_on(
+        estimators_for(stream, method, Hearing::own_channel),
+        [](AnyEstimator<float> estimator) { return Processor(std::move(estimator)); });
+    const double hop_s = processors[0].framing().hop_s();
+    return std::make_unique<AnalyzerBank<Processor, Frame>>(std::move(processors), stream.channels,
+                                                            hop_s, std::move(on_frame));
+}
+
+class DirectionBank final : public AnalyzerBank<AnyDirectionFinder<float>, DirectionFrame> {
+public:
+    using AnalyzerBank::AnalyzerBank;
+
+    [[nodiscard]] Problem problem() const override {
+        if (Problem mismatch = AnalyzerBank::problem()) return mismatch;
+        return array_problem(processors[0]);
+    }
+
+    [[nodiscard]] std::vector<std::string> warnings() const override {
+        std::vector<std::string> found = AnalyzerBank::warnings();
+        if (problem()) return found;
+        for (std::string& fault : channel_faults(processors[0])) found.push_back(std::move(fault));
+        return found;
+    }
+};
+
+}  // namespace detail
+
+/// What `blanch noise` runs.
+inline std::unique_ptr<Analyzer> make_analyzer(const StreamSettings& stream,
+                                               const NoiseJob& /*job*/,
+                                               OnFrame<NoiseFrame<float>> on_frame) {
+    return detail::make_noise_analyzer<NoiseStream<AnyEstimator<float>>>(stream,
+                                                                         std::move(on_frame));
+}
+
+/// What `blanch detect` runs.
+inline std::unique_ptr<Analyzer> make_analyzer(const StreamSettings& stream,
+                                               const DetectJob& /*job*/,
+                                               OnFrame<DetectionFrame> on_frame) {
+    return detail::make_noise_analyzer<Detector<AnyEstimator<float>>>(stream, std::move(on_frame));
+}
+
+/// What `blanch pitch` runs.
+inline std::unique_ptr<Analyzer> make_analyzer(const StreamSettings& stream, const PitchJob& job,
+                                               OnFrame<PitchFrame> on_frame) {
+    detail::Checks()
+        .that(!stream.signal, "pitch has no choice of signal")
+        .that(!stream.noise_sample.is_given(), "pitch takes no noise sample")
+        .that(job.whiten || !(stream.method || stream.model || stream.preset == Preset::fast),
+              "without whitening, pitch takes no method, model or fast preset")
+        .enforce();
+    const MethodSettings method = detail::method_of(stream, Method::parnmf, Signal::speech);
+    std::optional<AnyEstimator<float>> estimator;
+    if (job.whiten) estimator = make_estimator<float>(method, pitch_rate_hz);
+    PitchConfig config{.sample_rate_hz = stream.sample_rate_hz, .preset = stream.preset};
+    if (job.min_hz) config.min_hz = *job.min_hz;
+    if (job.max_hz) config.max_hz = *job.max_hz;
+    std::vector trackers(detail::to_size(stream.channels), make_pitch_tracker(estimator, config));
+    return std::make_unique<detail::AnalyzerBank<AnyPitchTracker<float>, PitchFrame>>(
+        std::move(trackers), stream.channels, 1.0 / detail::pitch_frames_per_s,
+        std::move(on_frame));
+}
+
+/// What `blanch direction` runs. A noise sample must come from the same microphones, at their rate.
+inline std::unique_ptr<Analyzer> make_analyzer(const StreamSettings& stream,
+                                               const DirectionJob& job,
+                                               OnFrame<DirectionFrame> on_frame) {
+    const MethodSettings method = detail::method_of(stream, Method::parnmf, Signal::anything);
+    const SampleAudio& sample = stream.noise_sample;
+    detail::Checks()
+        .also(job.problem(detail::to_size(stream.channels)))
+        .that(!sample.is_given() || sample.sample_rate_hz == stream.sample_rate_hz,
+              "for directions, a noise sample needs the stream's own sample rate")
+        .enforce();
+    std::vector<AnyDirectionFinder<float>> finder;
+    finder.push_back(
+        make_direction_finder(make_estimator<float>(method, stream.sample_rate_hz), job));
+    if (sample.is_given()) finder[0].adapt_to(sample.spans());
+    return std::make_unique<detail::DirectionBank>(std::move(finder), stream.channels,
+                                                   DirectionFrame::block_s, std::move(on_frame));
+}
+
+}  // namespace blanch

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "blanch/core/detail/float_bits.hpp"
+#include "blanch/runtime/any_enhancer.hpp"
+
+namespace blanch {
+
+/// Notices when enhancing for speech has been given something else, such as music.
+class VoiceWatch {
+public:
+    using Channels = std::span<const std::span<float>>;
+
+    VoiceWatch(double sample_rate_hz, std::size_t channels)
+        : step_(static_cast<std::size_t>(sample_rate_hz / looks_per_s)), part_(channels) {}
+
+    /// Has `enhance` rewrite the audio, part by part, and looks at the enhancers in between.
+    template <std::invocable<Channels> Enhance>
+    void process(Channels audio, std::span<const AnyEnhancer<float>> enhancers,
+                 const Enhance& enhance) {
+        for (std::size_t done = 0, count = 0; done < audio[0].size(); done += count) {
+            count = (std::min)(step_ - since_look_, audio[0].size() - done);
+            for (std::size_t c = 0; c < part_.size(); ++c) part_[c] = audio[c].subspan(done, count);
+            newest_.in += energy_of(part_);
+            enhance(part_);
+            newest_.out += energy_of(part_);
+            since_look_ += count;
+            if (since_look_ == step_) look(enhancers);
+        }
+    }
+
+    void reset() noexcept {
+        newest_ = heard_ = {};
+        since_look_ = 0;
+        looks_ = voiced_ = 0;
+    }
+
+    [[nodiscard]] bool lost_most_without_voice() const noexcept {
+        return looks_ / looks_per_s >= 2 && voiced_ < looks_ / 20 && heard_.out < heard_.in / 2;
+    }
+
+private:
+    static constexpr int looks_per_s = 8;
+
+    struct Energies {
+        double in = 0;
+        double out = 0;
+    };
+
+    static double energy_of(Channels audio) noexcept {
+        double energy = 0;
+        for (const std::span<float> channel : audio) {
+            energy +=
+                Eigen::Map<const Vector<float>>(channel.data(), std::ssize(channel)).squaredNorm();
+        }
+        return energy;
+    }
+
+    void look(std::span<const AnyEnhancer<float>> enhancers) noexcept {
+        const auto hears_voice = [](const AnyEnhancer<float>& enhancer) {
+            return enhancer.estimator().estimate().activity.value_or(1) > 0.5F;
+        };
+        if (newest_.in > 0 && detail::is_finite(newest_.in)) {
+            ++looks_;
+            heard_.in += newest_.in;
+            heard_.out += newest_.out;
+            if (std::ranges::any_of(enhancers, hears_voice)) ++voiced_;
+        }
+        newest_ = {};
+        since_look_ = 0;
+    }
+
+    std::size_t step_;
+    std::vector<std::span<float>> part_;
+    Energies newest_{};
+    Energies heard_{};
+    std::size_t since_look_ = 0;
+    std::int64_t looks_ = 0;
+    std::int64_t voiced_ = 0;
+};
+
+}  // namespace blanch
