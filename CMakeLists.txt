@@ -3,8 +3,10 @@ project(blanch VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Noise estimation and whitening for audio, by non-negative matrix factorisation")
 
 option(BLANCH_USE_FFTW "Use FFTW (GPL) for transforms; otherwise Eigen's FFT module" ON)
-option(BLANCH_BUILD_EXAMPLES "Build the examples, and by default the command and the plug-in"
+option(BLANCH_BUILD_EXAMPLES
+       "Build the examples, and by default the command, the plug-in and the C library"
        ${PROJECT_IS_TOP_LEVEL})
+option(BLANCH_BUILD_PYTHON "Build the Python module; pip turns this on" OFF)
 option(BLANCH_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(BLANCH_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
@@ -18,6 +20,7 @@ if(DEFINED BUILD_TESTING AND NOT BUILD_TESTING)
 endif()
 blanch_part(command "Build the command" ${BLANCH_BUILD_EXAMPLES})
 blanch_part(lv2 "Build the LV2 plug-in" ${BLANCH_BUILD_EXAMPLES})
+blanch_part(c "Build the C library" ${BLANCH_BUILD_EXAMPLES})
 blanch_part(tests "Build the tests" ${tests_by_default})
 
 add_library(blanch INTERFACE)
@@ -45,6 +48,9 @@ if(blanch_wants_tests)
 endif()
 if(blanch_wants_command OR blanch_wants_lv2)
   add_subdirectory(apps)
+endif()
+if(blanch_wants_c OR BLANCH_BUILD_PYTHON)
+  add_subdirectory(bindings)
 endif()
 if(BLANCH_BUILD_EXAMPLES)
   add_subdirectory(examples)

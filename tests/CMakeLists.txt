@@ -43,7 +43,7 @@ function(blanch_test_suite name)
                        PROPERTIES LABELS ${name})
 endfunction()
 
-# The folders mirror include/blanch and apps; `pipelines` stands for the top-level headers.
+# The folders mirror include/blanch, apps and bindings; `pipelines` stands for the top-level headers.
 blanch_test_suite(spectral FOLDERS simd spectral)
 blanch_test_suite(lpc FOLDERS lpc stream)
 blanch_test_suite(nmf FOLDERS nmf combiner)
@@ -86,6 +86,12 @@ if(TARGET PkgConfig::lilv)
     BLANCH_LV2_BUNDLE="$<TARGET_FILE_DIR:blanch_lv2>")
 elseif(TARGET blanch_lv2)
   message(STATUS "Leaving out the plug-ins' tests, which need the command and lilv")
+endif()
+
+if(TARGET blanch_c AND TARGET blanch_command)
+  blanch_test_suite(c FOLDERS bindings/c LIBRARIES blanch::c PkgConfig::sndfile)
+  add_dependencies(test_c blanch_command)
+  target_compile_definitions(test_c PRIVATE BLANCH_COMMAND_DIR="$<TARGET_FILE_DIR:blanch_command>")
 endif()
 
 # The fuzzers are built by hand, with Clang. This puts them where clang-tidy and editors find them.

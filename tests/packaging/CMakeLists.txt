@@ -19,6 +19,12 @@ if(BLANCH_INSTALL)
                        PROPERTIES RESOURCE_LOCK install)
 endif()
 
+if(BLANCH_INSTALL AND TARGET blanch_c AND TARGET blanch_command)
+  add_test(NAME Packaging.c_library
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/c_library" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(Packaging.c_library PROPERTIES RESOURCE_LOCK install)
+endif()
+
 add_test(NAME Packaging.minimal
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/minimal" "-DBLANCH_USE_FFTW=${BLANCH_USE_FFTW}")
 set_tests_properties(Packaging.minimal PROPERTIES ENVIRONMENT "${consumer_environment}")
