@@ -94,4 +94,13 @@ TEST_F(ShortLayers, LeaveWeightsThatTheyWouldChangeToFloats) {
     EXPECT_TRUE(short_layers(shape, weights)[0].empty());
 }
 
+TEST_F(ShortLayers, AreSharedOnlyBetweenEqualWeights) {
+    const Shape shape = one_unbounded_layer();
+    std::vector<float> weights(to_size(shape.weight_count), 0.125F);
+    const SharedLayers first = shared_short_layers(shape, weights);
+    EXPECT_EQ(shared_short_layers(shape, std::vector(weights)), first);
+    weights[100] = -0.125F;
+    EXPECT_NE(shared_short_layers(shape, weights), first);
+}
+
 }  // namespace blanch::detail::network

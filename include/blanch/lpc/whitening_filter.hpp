@@ -49,9 +49,7 @@ public:
         const Index count = (std::min)(detail::to_index(order_ + 1), model.coefficients.size());
         const double* coefficients = model.coefficients.data();
         T* taps = new_taps_.data();
-        detail::for_each_pack<double>(count, [=]<class P>(Index i) BLANCH_KERNEL {
-            (P::load(coefficients + i) * gain).template to<T>().store(taps + i);
-        });
+        for (Index i = 0; i < count; ++i) taps[i] = static_cast<T>(coefficients[i] * gain);
         std::fill(new_taps_.begin() + count, new_taps_.end(), T(0));
         faded_ = 0;
     }

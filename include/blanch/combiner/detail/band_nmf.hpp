@@ -61,14 +61,18 @@ private:
 
     // An atom that has faded would need many multiplicative updates to come back.
     void revive_activations(float level_at_start) noexcept {
-        float* activations = activations_.data();
-        const Index count = nmf_.atoms();
-        const float total = detail::sum_over_packs<float>(
-            count, [=]<class P>(Index i) BLANCH_KERNEL { return P::load(activations + i); });
-        const float lift =
-            (total > 0 ? revived_share * total : level_at_start) / static_cast<float>(count);
-        detail::for_each_pack<float>(count, [=]<class P>(Index i) BLANCH_KERNEL {
-            (P::load(activations + i) + lift).store(activations + i);
+        detail::vectorised<float>([=, values = activations_.data(),
+                                   count = nmf_.atoms()]<class P>() BLANCH_KERNEL {
+            P totals = 0.0F;
+            for (Index i = 0; i < count; i += P::lanes) {
+                totals = totals + P::load_up_to(values + i, count - i);
+            }
+            const float total = sum(totals);
+            const float lift =
+                (total > 0 ? revived_share * total : level_at_start) / static_cast<float>(count);
+            for (Index i = 0; i < count; i += P::lanes) {
+                (P::load_up_to(values + i, count - i) + lift).store_up_to(values + i, count - i);
+            }
         });
     }
 

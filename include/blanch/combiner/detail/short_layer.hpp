@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -48,6 +50,8 @@ public:
             (std::min)((std::numeric_limits<std::int32_t>::max)() / (largest_norm + 1), 0x7fff));
         if (!is_exact || largest_input_ < coarsest_input) weights_.clear();
     }
+
+    bool operator==(const ShortLayer&) const = default;
 
     [[nodiscard]] bool empty() const noexcept { return weights_.empty(); }
 
@@ -162,6 +166,25 @@ inline std::vector<ShortLayer> short_layers(const Shape& shape, std::span<const 
         }
     }
     return layers;
+}
+
+using SharedLayers = std::shared_ptr<const std::vector<ShortLayer>>;
+
+/// The same, shared with any live stream of equal weights: a copy for each of many streams would
+/// not stay in the cache. It takes a lock, so call it only to construct one.
+inline SharedLayers shared_short_layers(const Shape& shape, std::span<const float> weights) {
+    static std::mutex mutex;
+    static std::array<SharedLayers::weak_type, 16> recent;
+    SharedLayers made = std::make_shared<std::vector<ShortLayer>>(short_layers(shape, weights));
+    const std::lock_guard lock(mutex);
+    SharedLayers::weak_type* vacant = recent.data();
+    for (SharedLayers::weak_type& entry : recent) {
+        SharedLayers known = entry.lock();
+        if (known && *known == *made) return known;
+        if (!known) vacant = &entry;
+    }
+    *vacant = made;
+    return made;
 }
 
 }  // namespace blanch::detail::network
