@@ -165,6 +165,20 @@ void add_enhancer_on_avx2(const std::string& title, Preset preset, double target
     add_speed_up(add_stream(title + " on avx2", make), target);
 }
 
+/// The sample is like the timed audio, which costs as much as any other.
+void add_enhancer_with_sample(const std::string& title, Signal signal) {
+    const auto make = [=](double rate_hz) {
+        Enhancer taught(NoisePipeline({.sample_rate_hz = rate_hz, .signal = signal}));
+        taught.adapt_to(noisy_speech(static_cast<int>(rate_hz), 4));
+        return taught;
+    };
+    add_ratio({.work = title + " at 48 kHz",
+               .ours = add_stream(title, make, 48000),
+               .peers = {add_stream("Default enhancer", enhancer(), 48000)},
+               .target = 1.5,
+               .bound = Bound::at_most});
+}
+
 void add_learned_pipelines() {
     const auto for_each_job = [](Preset preset, const std::string& prefix, auto add_rows) {
         add_rows(prefix + " whitener", whitener({.preset = preset}));
@@ -193,6 +207,8 @@ void add_learned_pipelines() {
 
 const Area pipelines([] {
     add_learned_pipelines();
+    add_enhancer_with_sample("Enhancer of speech with a sample", Signal::speech);
+    add_enhancer_with_sample("Enhancer of anything with a sample", Signal::anything);
     add_costs("Paper noise estimator", noise_estimator(Preset::paper));
     add_costs("Paper whitener", whitener({.preset = Preset::paper}));
     add_nmf_benchmarks({});

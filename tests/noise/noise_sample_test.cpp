@@ -29,9 +29,9 @@ Samples tone(std::size_t count, double hz) {
 }
 
 /// A beep for a tenth of each 0.3 s, over faint hiss.
-Samples alarm(std::size_t count, std::uint64_t seed) {
+Samples alarm(std::size_t count, std::uint64_t seed, std::size_t stretch = 1) {
     Samples beeps = tone(count, 2000);
-    for (std::size_t i = 0; i < count; ++i) beeps[i] *= i % 2400 < 800 ? 1.0F : 0.0F;
+    for (std::size_t i = 0; i < count; ++i) beeps[i] *= i / stretch % 2400 < 800 ? 1.0F : 0.0F;
     return mixed(beeps, white_noise<float>(count, seed, 0.01));
 }
 
@@ -72,7 +72,7 @@ TEST(NoiseSample, HissAloneLeavesNoMusicalNoise) {
     auto enhancer = enhancer_for(white_noise<float>(4 * second, 1));
     const Samples hiss = white_noise<float>(4 * second, 2);
     // Musical noise is whatever differs from a plain attenuation.
-    EXPECT_GT(snr_db(scaled(hiss, std::pow(10, -25.0 / 20)), run_aligned(enhancer, hiss)), 20);
+    EXPECT_GT(snr_db(scaled(hiss, std::pow(10, -25.0 / 20)), run_aligned(enhancer, hiss)), 40);
 }
 
 TEST(NoiseSample, AnAlarmGoesAndAnotherToneStays) {
@@ -97,6 +97,23 @@ TEST(NoiseSample, APrintServesAnotherRate) {
     const NoisePrint print =
         learn_noise_print<float>(white_noise<float>(4 * second, 1, 2), 4 * rate_hz);
     EXPECT_NEAR(fitted_db(print, white_noise<float>(2 * second, 2)), 0, 1);
+}
+
+TEST(NoiseSample, AnAlarmAboveTheSingleBinsGoesAndAToneBesideItStays) {
+    // Played six times as fast, the alarm is at 12 kHz and the tone at 15.
+    Enhancer enhancer(
+        adaptive_nmf_estimator<float>({.sample_rate_hz = 6 * rate_hz, .signal = Signal::anything}));
+    enhancer.adapt_to(alarm(12 * second, 1, 6));
+    const Samples note = scaled(tone(12 * second, 2500), 0.5);
+    const Samples noisy = mixed(note, alarm(note.size(), 2, 6));
+    EXPECT_GT(snr_db(note, run_aligned(enhancer, noisy)), snr_db(note, noisy) + 15);
+}
+
+TEST(NoiseSample, HissThatHasRisenStillGoes) {
+    auto enhancer = enhancer_for(white_noise<float>(2 * second, 1, 0.1));
+    const Samples note = tone(4 * second, 440);
+    const Samples noisy = mixed(note, white_noise<float>(note.size(), 2, 0.2));
+    EXPECT_GT(snr_db(note, run_aligned(enhancer, noisy)), snr_db(note, noisy) + 8);
 }
 
 TEST(NoiseSample, ATrainedPrintFindsItsNoiseAtAnyLevel) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "blanch/noise/detail/speech_presence.hpp"
 #include "blanch/noise/noise_estimator.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
-#include "blanch/simd/pack_math.hpp"
 
 namespace blanch {
 
@@ -84,7 +84,6 @@ private:
     }
 
     void track(const T* periodogram) noexcept {
-        constexpr T speech_snr = T(31.622776601683793);  // 15 dB
         constexpr T stagnation = T(0.99);
         T* noise = noise_.data();
         T* mean_presence = mean_presence_.data();
@@ -93,9 +92,7 @@ private:
         detail::for_each_pack<T>(noise_.size(), [=]<class P>(Index k) BLANCH_KERNEL {
             const P power = P::load(periodogram + k);
             const P previous = P::load(noise + k);
-            const P odds_against =
-                (1 + speech_snr) * exp(power / previous * (-speech_snr / (1 + speech_snr)));
-            P presence = T(1) / (T(1) + odds_against);
+            P presence = detail::speech_presence(power / previous);
 
             const P mean = presence + presence_decay * (P::load(mean_presence + k) - presence);
             mean.store(mean_presence + k);

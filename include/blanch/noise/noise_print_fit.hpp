@@ -7,6 +7,7 @@
 #include "blanch/core/detail/columns.hpp"
 #include "blanch/models/noise_print.hpp"
 #include "blanch/nmf/frame_nmf.hpp"
+#include "blanch/noise/detail/print_rows.hpp"
 #include "blanch/noise/detail/quiet_level.hpp"
 #include "blanch/simd/bin_array.hpp"
 #include "blanch/spectral/detail/periodogram_floor.hpp"
@@ -30,7 +31,7 @@ public:
         follow_level();
         remember_signal();
         restore_scale();
-        return noise_;
+        return psd_;
     }
 
     /// The sample's.
@@ -56,6 +57,8 @@ private:
     static constexpr int updates = 6;
     /// The share of Gaussian noise that the robust fit finds, beside the signal atoms.
     static constexpr float bias = 0.7F;
+    /// The same where a row is the mean of several bins, which has fewer outliers.
+    static constexpr float pooled_bias = 0.82F;
     static constexpr float least_ratio = 1e-6F;
 
     // A noise atom's prior has its steadiness times a firmness for its shape.
@@ -78,12 +81,12 @@ private:
     static constexpr float level_leak = 0.025F;
     static constexpr float widest_log_level = 3;
 
-    static constexpr Index band_bins = 16;
+    static constexpr Index band_rows = 16;
     static constexpr float band_rate = 0.2F;
     static constexpr float headroom = 2.5F;
 
     BasicNoisePrintFit(const NoisePrint& print, const Framing& framing, const Matrix<F>& spectra)
-        : bins_(spectra.rows()),
+        : rows_(detail::print_rows::count(spectra.rows())),
           noise_atoms_(spectra.cols()),
           mean_(spectra.rowwise().sum()),
           nmf_(dictionary(spectra, mean_)),
@@ -120,8 +123,12 @@ private:
     }
 
     static Matrix<F> dictionary(const Matrix<F>& spectra, const Spectrum<F>& mean) {
-        Matrix<F> atoms = Matrix<F>::Ones(spectra.rows(), spectra.cols() + signal_atoms);
-        atoms.leftCols(spectra.cols()) = spectra.array().colwise() / mean;
+        Matrix<F> atoms = Matrix<F>::Ones(detail::print_rows::count(spectra.rows()),
+                                          spectra.cols() + signal_atoms);
+        for (Index atom = 0; atom < spectra.cols(); ++atom) {
+            const Spectrum<F> relative = spectra.col(atom).array() / mean;
+            detail::print_rows::pool(detail::as_span(relative), detail::column_span(atoms, atom));
+        }
         return atoms;
     }
 
@@ -129,10 +136,10 @@ private:
         return noise_atoms_ + frame_ / frames_per_signal_atom;
     }
 
-    // The last band takes the bins that are left over.
+    // The last band takes the rows that are left over.
     [[nodiscard]] auto band_of(Spectrum<F>& values, Index band) const noexcept {
-        const Index first = band * band_bins;
-        return values.segment(first, band + 1 < scales_.size() ? band_bins : bins_ - first);
+        const Index first = band * band_rows;
+        return values.segment(first, band + 1 < scales_.size() ? band_rows : rows_ - first);
     }
 
     // Divides by the mean PSD, lowered in bands that lack so much power: there the stream is
@@ -143,11 +150,13 @@ private:
                 ? std::exp2(std::clamp(quiet_->update(periodogram) - quiet_level_, -100.0F, 100.0F))
                 : 1;
         detail::for_each_pack<float>(
-            bins_, [periodogram, base, mean = mean_.data(),
-                    out = relative_.data()]<class P>(Index k) BLANCH_KERNEL {
+            mean_.size(), [periodogram, base, mean = mean_.data(),
+                           out = psd_.data()]<class P>(Index k) BLANCH_KERNEL {
                 const P ratio = P::load(periodogram + k) / larger(base * P::load(mean + k), 1e-37F);
                 smaller(larger(ratio, least_ratio), 1 / least_ratio).store(out + k);
             });
+        detail::print_rows::pool(detail::as_span(psd_), detail::as_span(relative_),
+                                 bias / pooled_bias);
         for (Index band = 0; band < scales_.size(); ++band) {
             auto values = band_of(relative_, band);
             band_power_[band] += band_rate * (values.mean() - band_power_[band]);
@@ -173,7 +182,7 @@ private:
     void follow_level() noexcept {
         const auto surprise = last_.head(noise_atoms_).array() / expected_.array() - 1;
         const float pull =
-            (shapes_.head(noise_atoms_).array() * surprise).sum() / static_cast<float>(bins_);
+            (shapes_.head(noise_atoms_).array() * surprise).sum() / static_cast<float>(rows_);
         log_level_ = std::clamp((1 - level_leak) * log_level_ + step_ * pull, -widest_log_level,
                                 widest_log_level);
     }
@@ -181,12 +190,12 @@ private:
     void remember_signal() noexcept {
         float* excess = excess_.data();
         const float* noise = noise_.data();
-        detail::for_each_pack<float>(bins_, [=, power = relative_.data()]<class P>(
+        detail::for_each_pack<float>(rows_, [=, power = relative_.data()]<class P>(
                                                 Index k) BLANCH_KERNEL {
             larger(P::load(power + k) - margin * P::load(noise + k), least_ratio).store(excess + k);
         });
         detail::for_each_pack<float>(
-            bins_, [=, average = excess_average_.data(),
+            rows_, [=, average = excess_average_.data(),
                     signal = signal_.data()]<class P>(Index k) BLANCH_KERNEL {
                 const P value = detail::blend(P(memory), P::load(average + k),
                                               detail::load_smoothed<P>(excess + k));
@@ -201,11 +210,13 @@ private:
         for (Index band = 0; band < scales_.size(); ++band) {
             auto values = band_of(noise_, band);
             band_noise_[band] += band_rate * (values.mean() + least_ratio - band_noise_[band]);
-            values *= scales_[band] * band_of(mean_, band);
+            values *= scales_[band];
         }
+        detail::print_rows::spread(detail::as_span(noise_), detail::as_span(psd_));
+        psd_ *= mean_;
     }
 
-    Index bins_;
+    Index rows_;
     Index noise_atoms_;
     Spectrum<F> mean_;
     FrameNmf<F, Divergence::itakura_saito> nmf_;
@@ -217,14 +228,15 @@ private:
     Vector<F> strengths_{nmf_.atoms()};
     Vector<F> last_{noise_atoms_ + 1};
     Vector<F> expected_{noise_atoms_};
-    Spectrum<F> scales_{(std::max<Index>)(bins_ / band_bins, 1)};
+    Spectrum<F> scales_{(std::max<Index>)(rows_ / band_rows, 1)};
     Spectrum<F> band_power_{scales_.size()};
     Spectrum<F> band_noise_{scales_.size()};
-    Spectrum<F> relative_{bins_};
-    Spectrum<F> noise_{bins_};
-    Spectrum<F> excess_average_{bins_};
-    Spectrum<F> signal_{bins_};
-    detail::BinArray<float> excess_{bins_};
+    Spectrum<F> relative_{rows_};
+    Spectrum<F> noise_{rows_};
+    Spectrum<F> excess_average_{rows_};
+    Spectrum<F> signal_{rows_};
+    detail::BinArray<float> excess_{rows_};
+    Spectrum<F> psd_{mean_.size()};  // Of each bin, where the others are of each row
     float log_level_ = 0;
     Index frame_ = 0;
 };

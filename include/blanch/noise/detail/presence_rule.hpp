@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "blanch/noise/detail/speech_presence.hpp"
 #include "blanch/noise/detail/speech_snr.hpp"
 #include "blanch/noise/noise_estimator.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
@@ -35,15 +36,12 @@ private:
         return P::load(power + k) / larger(P::load(noise + k), floor);
     }
 
-    // Even odds of a signal 15 dB above the noise (T. Gerkmann, R. C. Hendriks, IEEE TASLP 20(4),
-    // 2012). An empty bin holds nothing.
+    // An empty bin holds nothing.
     void find_presence(const T* power, const T* noise) noexcept {
-        constexpr T snr = T(31.622776601683793);
         T* presence = presence_.data();
         for_each_pack<T>(presence_.size(), [=]<class P>(Index k) BLANCH_KERNEL {
             const P ratio = smaller(ratio_at<P>(power, noise, k), T(50));
-            const P odds_against = (1 + snr) * exp(ratio * (-snr / (1 + snr)));
-            select_less(T(0), ratio, T(1) / (T(1) + odds_against), T(0)).store(presence + k);
+            select_less(T(0), ratio, speech_presence(ratio), T(0)).store(presence + k);
         });
     }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <utility>
 
+#include "blanch/models/generated/print_gain.hpp"
 #include "blanch/noise/detail/any_print_estimator.hpp"
 #include "blanch/noise/detail/print_gain.hpp"
 #include "blanch/noise/noise_print_fit.hpp"
@@ -17,7 +19,8 @@ class PrintEstimator final : public AnyPrintEstimator {
 public:
     PrintEstimator(const NoisePrint& print, const Framing& framing, Signal signal)
         : fit_(print, framing), steady_(fit_.mean_psd()) {
-        if (signal == Signal::anything) gain_.emplace(print, fit_.mean_psd());
+        if (signal == Signal::anything)
+            gain_.emplace(print, fit_.mean_psd(), generated::print_gain);
     }
 
     [[nodiscard]] std::unique_ptr<AnyPrintEstimator> clone() const override {
@@ -32,9 +35,9 @@ public:
         gain_->update(periodogram, quick.data(), fit_.level());
         const float rate = std::exchange(is_new_, false) ? 1 : steady_rate;
         steady_ = (1 - rate) * steady_ + rate * quick;
-        const float bins = gain_->presence().sum();
-        return {as_span(steady_), as_span(quick), as_span(gain_->presence()),
-                as_span(gain_->gain()), bins * bins / (bins * bins + even_bins * even_bins)};
+        const float bins = std::reduce(gain_->presence().begin(), gain_->presence().end());
+        return {as_span(steady_), as_span(quick), gain_->presence(), gain_->gain(),
+                bins * bins / (bins * bins + even_bins * even_bins)};
     }
 
     [[nodiscard]] float mean_power() const noexcept override { return fit_.mean_psd().mean(); }
