@@ -38,11 +38,14 @@ public:
     void reset() noexcept {
         newest_ = heard_ = {};
         since_look_ = 0;
-        looks_ = voiced_ = 0;
+        looks_ = voiced_ = clearly_voiced_ = 0;
     }
 
     [[nodiscard]] bool lost_most_without_voice() const noexcept {
-        return looks_ / looks_per_s >= 2 && voiced_ < looks_ / 20 && heard_.out < heard_.in / 2;
+        if (looks_ / looks_per_s < 2) return false;
+        // Much music sounds like a faint voice, but one that never outweighs the rest.
+        return (voiced_ < looks_ / 20 && heard_.out < heard_.in / 2) ||
+               (clearly_voiced_ < looks_ / 10 && heard_.out < heard_.in / 4);
     }
 
 private:
@@ -70,7 +73,9 @@ private:
             ++looks_;
             heard_.in += newest_.in;
             heard_.out += newest_.out;
-            if (std::ranges::any_of(enhancers, hears_voice)) ++voiced_;
+            const bool is_voiced = std::ranges::any_of(enhancers, hears_voice);
+            if (is_voiced) ++voiced_;
+            if (is_voiced && newest_.out > newest_.in / 2) ++clearly_voiced_;
         }
         newest_ = {};
         since_look_ = 0;
@@ -83,6 +88,7 @@ private:
     std::size_t since_look_ = 0;
     std::int64_t looks_ = 0;
     std::int64_t voiced_ = 0;
+    std::int64_t clearly_voiced_ = 0;
 };
 
 }  // namespace blanch
