@@ -201,6 +201,11 @@ TEST(Direction, SurvivesSilenceAndInvalidSamples) {
     expect_source(found, 71, 4.5);  // The estimator must first forget the click.
 }
 
+TEST(Direction, IsNotDrawnByTheEndOfTheRecording) {
+    const Scene scene = Scene({ring(4)}, 1.16, 1e-4, 48000).add_talker(71, 0.2);
+    EXPECT_NEAR(directions_in(scene).back().azimuth_deg, 71, 5);
+}
+
 TEST(Direction, RefusesChannelsThatDoNotMatch) {
     Scene scene({ring(4)}, 0.01);
     auto finder = finder_for(scene);

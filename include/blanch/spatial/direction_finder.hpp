@@ -47,6 +47,7 @@ public:
     template <std::invocable<const DirectionFrame&> OnFrame>
     void process(Input in, OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
         if (ended_) reset();
+        if (!in.empty()) samples_ += in[0].size();
         stream_.process(in, [&](const ArrayFrame<Scalar>& frame) { add(frame, on_frame); });
     }
 
@@ -55,7 +56,9 @@ public:
     template <std::invocable<const DirectionFrame&> OnFrame>
     void flush(OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
         ended_ = true;
-        stream_.flush([&](const ArrayFrame<Scalar>& frame) { add(frame, on_frame); });
+        stream_.flush([&](const ArrayFrame<Scalar>& frame) {
+            if (!is_cut_off(frame) || (blocks_ == 0 && block_.frames() == 0)) add(frame, on_frame);
+        });
         if (block_.frames() > 0) on_frame(judge_block());
     }
 
@@ -94,6 +97,7 @@ public:
         track_.reset();
         steady_ = {};
         faults_ = {};
+        samples_ = 0;
         blocks_ = 0;
         ended_ = false;
     }
@@ -151,6 +155,12 @@ private:
         return sample[levels.empty() ? 0 : levels[levels.size() / 2].second];
     }
 
+    // The edge of its padding is a click that reaches all microphones at once.
+    [[nodiscard]] bool is_cut_off(const ArrayFrame<Scalar>& frame) const noexcept {
+        const double end = frame.time_s * framing().sample_rate_hz + 0.5 * framing().frame_size;
+        return end > static_cast<double>(samples_) + 0.5;
+    }
+
     // A frame belongs to the block that holds its centre, or ends at it.
     template <class OnFrame>
     void add(const ArrayFrame<Scalar>& frame, OnFrame& on_frame) {
@@ -195,6 +205,7 @@ private:
     detail::SteadySource<Scalar> steady_;
     detail::FaultTally<Scalar> faults_;
     DirectionFrame newest_;
+    std::uint64_t samples_ = 0;
     std::int64_t blocks_ = 0;
     bool ended_ = false;
 };
