@@ -42,6 +42,7 @@ public:
     using Pointer = std::shared_ptr<const Model>;
 
     SharedModel() = default;
+    // NOLINTBEGIN(google-explicit-constructor): these conversions are its purpose
     SharedModel(std::nullptr_t) noexcept {}
 
     template <class Source, detail::Lazy F = float>
@@ -50,6 +51,7 @@ public:
         : model_(std::move(model)), code_(&detail::model_code<F>) {}
 
     operator const Pointer&() const noexcept { return model_; }
+    // NOLINTEND(google-explicit-constructor)
     explicit operator bool() const noexcept { return model_ != nullptr; }
     bool operator==(const Pointer& other) const noexcept { return model_ == other; }
 

@@ -39,7 +39,7 @@ public:
             for (Index input = 0; input < inputs_; ++input) {
                 const float exact = weights[input * outputs_ + output] * (1 / weight_step);
                 const auto whole = static_cast<std::int16_t>(exact);
-                is_exact = is_exact && whole == exact;
+                is_exact = is_exact && static_cast<float>(whole) == exact;
                 norm += std::abs(whole);
                 weights_[place(input, output)] = whole;
             }
