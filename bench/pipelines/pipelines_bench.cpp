@@ -122,7 +122,7 @@ void add_stereo(const std::string& title, Make make, const std::string& mono) {
     add_row(add_stream(title, stereo, 48000), {mono}, 2.6, Bound::at_most);
 }
 
-auto whitener(ParNmfPrewhitenerConfig config = {}) {
+auto whitener(const ParNmfPrewhitenerConfig& config = {}) {
     return [=](double rate_hz) {
         ParNmfPrewhitenerConfig at_rate = config;
         at_rate.sample_rate_hz = rate_hz;
