@@ -49,7 +49,7 @@ inline Samples machine(Random& random) {
         Samples sound = white_noise(cycle.size(), random);
         resonate(sound, hz, hz * log_uniform(random, 0.02, 1));
         decay(sound, log_uniform(random, 3, 30));
-        std::ranges::rotate(sound, sound.begin() + random.below(std::ssize(sound)));
+        std::rotate(sound.begin(), sound.begin() + random.below(std::ssize(sound)), sound.end());
         add_at(cycle, 0, normalised(sound), random.uniform(0.3, 1));
     }
     Samples out = white_noise(length, random, amplitude_of(random.uniform(-35, -8)));
