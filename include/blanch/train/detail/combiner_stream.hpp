@@ -24,19 +24,30 @@ struct Lesson {
     const network::Shape& shape;
     Signal signal;
 
-    [[nodiscard]] LossWeights loss_weights() const noexcept {
-        const bool is_speech = signal == Signal::speech;
-        return {.spectrum = is_speech ? 5.0F : 1.0F,
-                .error_db = is_speech ? 0.007F : 0.001F,
-                .noise_db = is_speech ? 0.016F : 0.025F,
-                // Noise that is missed becomes a detector's false alarm.
-                .too_low = is_speech ? 0.1F : 0.4F,
-                .too_high = is_speech ? 0.1F : 0.15F,
+    [[nodiscard]] LossWeights loss_weights(bool is_background_lively) const noexcept {
+        if (signal == Signal::speech) {
+            return {.spectrum = 5,
+                    .error_db = 0.009F,
+                    .noise_db = 0.016F,
+                    .too_low = 0.1F,
+                    .too_high = 0.1F,
+                    .quick = 0.004F,
+                    .presence = 0.03F,
+                    .activity = 0.025F,
+                    .hindsight = 0.7F};
+        }
+        // The few background events that are kept set a detector's threshold, so among them a
+        // doubtful sound is better flattened. On a calm background there is no such doubt.
+        return {.spectrum = 1,
+                .error_db = 0.001F,
+                .noise_db = 0.025F,
+                .too_low = 0.3F,
+                .too_high = is_background_lively ? 0.03F : 0.15F,
                 .quick = 0.004F,
                 .presence = 0.03F,
                 .activity = 0.025F,
-                .whitened_noise = is_speech ? 0 : 0.19F,
-                .whitened_signal = is_speech ? 0 : 0.08F,
+                .whitened_noise = 0.5F,
+                .whitened_signal = is_background_lively ? 0.02F : 0.12F,
                 .hindsight = 0.7F};
     }
 };
@@ -68,7 +79,7 @@ public:
             play(weights, workspace.tape[to_size(frame)]);
             workspace.backpropagation.record(frame, combiner_->activations());
         }
-        Loss loss(lesson_->loss_weights(), workspace.tape, combiner_->bins(),
+        Loss loss(lesson_->loss_weights(scene_.is_lively()), workspace.tape, combiner_->bins(),
                   5e-4F + 0.03F * scene_.noise_share());
         workspace.backpropagation.run(
             transposed_weights, [&](int frame, float* rows) { loss.step(frame, rows); }, gradient);
@@ -88,11 +99,13 @@ private:
                               .frame_size = 2 * hop,
                               .hop_size = hop};
         const double seconds = runs_left_ * frames_in_run * framing.hop_s();
-        scene_.start(
-            synthetic::ScenePlanner(lesson_->library, lesson_->signal, seconds, random_).plan(),
-            hop + 1, random_);
+        const bool has_sample = lesson_->signal == Signal::speech && random_.chance(0.28);
+        scene_.start(synthetic::ScenePlanner(lesson_->library, lesson_->signal, seconds, random_)
+                         .plan(has_sample),
+                     hop + 1, random_);
         combiner_.emplace(lesson_->shape, framing.bins());
-        choose_guide(framing);
+        guide_.reset();
+        if (has_sample) choose_guide(framing);
 
         // Some scenes have no separator, so that one unlike these cannot mislead the network far.
         if (random_.chance(0.1)) {
@@ -106,9 +119,7 @@ private:
 
     // Users' samples are of any length, and may be at the wrong level or of another noise.
     void choose_guide(const Framing& framing) {
-        guide_.reset();
-        if (lesson_->signal != Signal::speech || !random_.chance(0.22)) return;
-        if (guide_bins_ != framing.bins() || random_.chance(0.85)) {
+        if (guide_bins_ != framing.bins() || random_.chance(0.9)) {
             const auto frames =
                 static_cast<Index>(random_.chance(0.8) ? random_.uniform(40, 250)
                                                        : synthetic::log_uniform(random_, 2, 40));

@@ -21,6 +21,7 @@ public:
         Spectrum<float> mean_noise = Spectrum<float>::Zero(bins);
         for (std::size_t i = 0; i < plan_.background.size(); ++i) {
             layers_[i].start(plan_.background[i], bins, random);
+            if (plan_.background[i].wanted_until_s > 0) continue;
             mean_noise += power_of(plan_.background[i].level_db) * layers_[i].source.mean_power();
         }
         signal_.start(plan_.signal, bins, random);
@@ -64,6 +65,8 @@ public:
         return periodograms;
     }
 
+    [[nodiscard]] bool is_lively() const noexcept { return plan_.is_lively; }
+
     /// The background's share of the mixture's long-term power.
     [[nodiscard]] float noise_share() const noexcept { return 1 - signal_power_; }
 
@@ -74,7 +77,9 @@ public:
         SplitDft noise;
         SplitDft signal;
         for (std::size_t i = 0; i < plan_.background.size(); ++i) {
-            layers_[i].add_frame(plan_.background[i], time_s, noise, random);
+            const Part& part = plan_.background[i];
+            layers_[i].add_frame(part, time_s, time_s < part.wanted_until_s ? signal : noise,
+                                 random);
         }
         signal_.add_frame(plan_.signal, time_s, signal, random);
         const float energy = write(truth, noise, signal, gain, random);

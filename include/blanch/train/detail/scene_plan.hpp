@@ -34,6 +34,7 @@ struct Part {
     double wander_s = 1;
     Stretch first{};
     Stretch second{};
+    double wanted_until_s = 0;  ///< A background that comes on is at first an event
 };
 
 struct ScenePlan {
@@ -45,6 +46,7 @@ struct ScenePlan {
     std::vector<Part> background;
     Stretch mute;  ///< Of the whole mixture, down to the dither
     double dither_db = 0;
+    bool is_lively = false;  ///< The background has events of its own
 };
 
 class ScenePlanner {
@@ -55,12 +57,18 @@ public:
           seconds_(seconds),
           keeps_events_(signal == Signal::anything) {}
 
-    ScenePlan plan() {
+    /// A sample of the noise tells most where the noise has a pattern, so that is then more common.
+    ScenePlan plan(bool has_sample) {
         ScenePlan scene;
-        scene.background = {background()};
+        scene.background = {background(has_sample && chance(0.55) ? patterned() : any_noise())};
         plan_signal(scene);
-        if (chance(0.45)) add_second_layer(scene);
-        if (keeps_events_ && is_lively_ && chance(0.5)) scene.background.push_back(bustle());
+        if (keeps_events_ && !is_lively_ && chance(0.25)) {
+            scene.background.push_back(newcomer());
+        } else if (chance(0.45)) {
+            add_second_layer(scene);
+        }
+        if (keeps_events_ && is_lively_ && chance(0.6)) scene.background.push_back(bustle());
+        if (!keeps_events_ && chance(0.14)) scene.background.push_back(rumble());
         if (chance(0.13)) {
             const bool leads_in = chance(0.45);
             const double start_s = leads_in ? -1 : some_time();
@@ -71,6 +79,7 @@ public:
         }
         scene.dither_db = (std::max)(scene.signal.level_db, 0.0) - uniform(50, 90);
         if (keeps_events_) scene.dither_db = (std::min)(scene.dither_db, -35.0);
+        scene.is_lively = is_lively_;
         return scene;
     }
 
@@ -94,10 +103,10 @@ private:
     void plan_signal(ScenePlan& scene) {
         const SoundLibrary::Made& made = library_.made;
         const double events = keeps_events_ ? 1 : 0;
-        const Shelf* shelf = choose({{keeps_events_ ? 0.25 : 0.94, &library_.speech},
+        const Shelf* shelf = choose({{keeps_events_ ? 0.33 : 0.94, &library_.speech},
                                      {keeps_events_ ? 0.03 : 0.06, &made.song},
                                      {0.58 * events, &made.events},
-                                     {0.14 * events, &library_.events}});
+                                     {0.05 * events, &library_.events}});
         const bool is_voice = shelf == &library_.speech || shelf == &made.song;
         const double widest_speed = is_voice ? 1.22 : 1.6;
         Part& part = scene.signal;
@@ -124,20 +133,36 @@ private:
         }
     }
 
-    Part background() {
+    const Shelf* patterned() {
+        const SoundLibrary::Made& made = library_.made;
+        return choose({{0.4, &made.repeated},
+                       {0.12, &made.rattle},
+                       {0.22, &library_.events},
+                       {0.08, &made.clatter},
+                       {0.08, &made.notes},
+                       {0.1, &made.hum}});
+    }
+
+    const Shelf* any_noise() {
         const SoundLibrary::Made& made = library_.made;
         const double events = keeps_events_ ? 0 : 1;
-        const Shelf* shelf = choose({{keeps_events_ ? 0.54 : 0.39, &library_.noise},
-                                     {0.13, &made.babble},
-                                     {keeps_events_ ? 0.2 : 0.07, &made.hiss},
-                                     {keeps_events_ ? 0.08 : 0.04, &made.hum},
-                                     {keeps_events_ ? 0.03 : 0.01, &made.crackle},
-                                     {0.03, &made.notes},
-                                     {0.25 * events, &library_.events},
-                                     {0.04 * events, &made.clatter},
-                                     {0.02 * events, &made.rustle},
-                                     {0.015 * events, &made.repeated},
-                                     {0.015 * events, &made.events}});
+        return choose({{keeps_events_ ? 0.54 : 0.39, &library_.noise},
+                       {0.13, &made.babble},
+                       {keeps_events_ ? 0.2 : 0.07, &made.hiss},
+                       {keeps_events_ ? 0.08 : 0.04, &made.hum},
+                       {keeps_events_ ? 0.03 : 0.01, &made.crackle},
+                       {0.03, &made.notes},
+
+                       {0.25 * events, &library_.events},
+                       {0.04 * events, &made.clatter},
+                       {0.02 * events, &made.rustle},
+                       {0.01 * events, &made.rattle},
+                       {0.015 * events, &made.repeated},
+                       {0.015 * events, &made.events}});
+    }
+
+    Part background(const Shelf* shelf) {
+        const SoundLibrary::Made& made = library_.made;
         const bool is_hiss = shelf == &made.hiss;
         is_lively_ =
             is_lively_ || shelf == &library_.noise || shelf == &made.babble || shelf == &made.notes;
@@ -168,6 +193,7 @@ private:
         const SoundLibrary::Made& made = library_.made;
         const Shelf* shelf = choose({{0.3, &made.clatter},
                                      {0.35, &made.rustle},
+                                     {0.25, &made.rattle},
                                      {0.12, &library_.noise},
                                      {0.23, &library_.speech}});
         const bool has_room = shelf == &library_.speech || chance(0.6);
@@ -181,8 +207,25 @@ private:
                 .wander_s = log_uniform(random_, 0.5, 4)};
     }
 
+    Part rumble() {
+        return {.sound = {.recording = &library_.made.rumble.draw(random_)},
+                .level_db = uniform(-5, 20)};
+    }
+
+    /// A fan or an engine that starts in a quiet place, at any level, and stays.
+    Part newcomer() {
+        const SoundLibrary::Made& made = library_.made;
+        Part part =
+            background(choose({{0.3, &library_.noise}, {0.25, &made.hiss}, {0.45, &made.drone}}));
+        const double start_s = uniform(0.1, 0.5) * seconds_;
+        part.level_db = uniform(-5, 28);
+        part.second = {-1, start_s, off_db, chance(0.6) ? 0.016 : log_uniform(random_, 0.05, 0.4)};
+        part.wanted_until_s = start_s + part.second.fade_s + 0.45;
+        return part;
+    }
+
     void add_second_layer(ScenePlan& scene) {
-        Part part = background();
+        Part part = background(any_noise());
         part.level_db = uniform(-20, 0);
         if (!library_.speech.empty() && chance(0.12)) {
             // A talker across the room, such as a television, is background too.

@@ -28,7 +28,8 @@ struct SoundLibrary {
     Shelf noise;
 
     struct Made {
-        Shelf song, events, babble, hiss, hum, notes, clatter, crackle, rustle, repeated;
+        Shelf song, events, babble, hiss, drone, rumble, hum, notes, clatter, crackle, rustle,
+            rattle, repeated;
     } made;
 
     /// Makes the other kinds anew, in numbers that grow with `variety`, from 0 to 1.
@@ -45,10 +46,13 @@ struct SoundLibrary {
         fill(made.song, 150, 0, song<>);
         fill(made.events, 700, 0.4, synthetic::events<>);
         fill(made.hiss, 6, 1, hiss);
+        fill(made.drone, 80, 0.2, drone);
+        fill(made.rumble, 60, 0, rumble);
         fill(made.hum, 100, 0.4, hum<>);
         fill(made.notes, 40, 0, notes<>);
         fill(made.rustle, 120, 0.5, rustle);
-        fill(made.repeated, 40, 0.2, repeated<>);
+        fill(made.rattle, 80, 0.4, rattle);
+        fill(made.repeated, 200, 0.2, repeated<>);
         fill(made.clatter, 100, 0.7,
              [](Random& r) { return clatter(log_uniform(r, 0.1, 1.2), r); });
         fill(made.crackle, 30, 0.7,

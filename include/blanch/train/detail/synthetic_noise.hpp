@@ -8,6 +8,32 @@ namespace blanch::detail::synthetic {
 
 inline Samples hiss(Random& random) { return white_noise(length, random); }
 
+/// Steady noise in a band of any width, from a rumble to a whistling leak.
+inline Samples drone(Random& random) {
+    Samples out = white_noise(length, random);
+    const double low_hz = log_uniform(random, 20, random.chance(0.5) ? 200 : 5000);
+    const double high_hz = (std::min)(low_hz * log_uniform(random, 1.2, 12), 7900.0);
+    for (int stage = 1 + random.below(4); stage > 0; --stage) {
+        cut_off(out, low_hz, Keep::above);
+        cut_off(out, high_hz, Keep::below);
+    }
+    return out;
+}
+
+/// Wind on a microphone, or its handling: mostly below any voice, in gusts or steadily.
+inline Samples rumble(Random& random) {
+    Samples out = white_noise(length, random);
+    const double high_hz = log_uniform(random, 8, 110);
+    for (int stage = 1 + random.below(2); stage > 0; --stage) cut_off(out, high_hz, Keep::below);
+    Drift gusts(log_uniform(random, 0.5, 12), random);
+    const double depth_db = sometimes(random, 0.7, random.uniform(2, 10));
+    for (std::size_t i = 0; i < out.size(); ++i) {
+        const double time_s = static_cast<double>(i) / rate_hz;
+        out[i] *= static_cast<float>(amplitude_of(depth_db * gusts.at(time_s)));
+    }
+    return out;
+}
+
 /// Mains hum, a motor or a whine: steady partials over hiss.
 template <Lazy = float>
 Samples hum(Random& random) {
@@ -84,16 +110,40 @@ inline Samples rustle(Random& random) {
     return out;
 }
 
+/// Hooves, a ratchet or a loose part: much the same knock, quickly and for seconds on end.
+inline Samples rattle(Random& random) {
+    Samples out = white_noise(length, random, amplitude_of(random.uniform(-45, -20)));
+    const double period_s = log_uniform(random, 0.04, 0.4);
+    const double jitter = log_uniform(random, 0.02, 0.6);
+    const double spread_db = random.uniform(2, 14);
+    std::vector<Samples> knocks(1 + random.below(std::size_t{4}));
+    for (Samples& sound : knocks)
+        sound = normalised(knock(log_uniform(random, 0.01, 0.25), random));
+    for (std::size_t at = 0; at < length;) {
+        const Samples& sound = knocks[random.below(knocks.size())];
+        add_at(out, at, sound, amplitude_of(random.uniform(-spread_db, 0)));
+        at += samples_in(period_s * (1 + random.uniform(-jitter, jitter)));
+        if (random.chance(0.25 * period_s)) at += samples_in(random.uniform(0.5, 3));
+    }
+    return out;
+}
+
 /// An alarm or a machine: one short pattern, again and again.
 template <Lazy = float>
 Samples repeated(Random& random) {
     Samples out = white_noise(length, random, amplitude_of(random.uniform(-50, -20)));
-    const double seconds = log_uniform(random, 0.04, 0.7);
-    Samples beep =
-        normalised(tone(seconds, log_uniform(random, 400, 4000), 1 + random.below(5), random));
-    taper(beep, 40, 40);
-    const std::size_t period = beep.size() + samples_in(log_uniform(random, 0.02, 1));
-    for (std::size_t at = 0; at < length; at += period) add_at(out, at, beep, 1);
+    const bool beeps = random.chance(0.55);
+    Samples pattern;
+    for (int sounds = 1 + random.below(3); sounds > 0; --sounds) {
+        const double seconds = log_uniform(random, 0.04, 0.7);
+        const double pitch_hz = log_uniform(random, 150, 3000);
+        Samples sound = beeps ? normalised(tone(seconds, pitch_hz, 1 + random.below(8), random))
+                              : event(random);
+        if (beeps) taper(sound, 40, 40);
+        pattern.insert(pattern.end(), sound.begin(), sound.end());
+        pattern.resize(pattern.size() + samples_in(log_uniform(random, 0.01, 0.6)));
+    }
+    for (std::size_t at = 0; at < length; at += pattern.size()) add_at(out, at, pattern, 1);
     return out;
 }
 
