@@ -1,11 +1,13 @@
 // Turns a model file into headers of the built-in model: its combiner if it has its own, and
-// otherwise its codebooks and bases.
+// otherwise its codebooks and bases. Of several combiners it takes the mean.
 //
-//     embed_model MODEL.json include/blanch/models/generated
+//     embed_model MODEL.json... include/blanch/models/generated
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <iostream>
 #include <span>
 #include <string>
@@ -117,11 +119,26 @@ void embed(const blanch::Model& model, const std::filesystem::path& folder) {
     write_header(folder / (name + ".hpp"), combiner_definition(name, model.combiner.values));
 }
 
+/// Short runs from one start differ by chance, and the mean of their weights generalises better
+/// than most of them (M. Wortsman and others, "Model soups", 2022).
+blanch::Model mean_of(std::span<char* const> paths) {
+    blanch::Model mean = blanch::load_model(paths.front());
+    std::vector<float>& weights = mean.combiner.values;
+    for (const char* path : paths.subspan(1)) {
+        const blanch::Model model = blanch::load_model(path);
+        if (model.combiner.values.size() != weights.size() || model.signal != mean.signal)
+            blanch::fail(std::string(path) + ": its network or signal is not the first model's");
+        std::ranges::transform(weights, model.combiner.values, weights.begin(), std::plus());
+    }
+    for (float& weight : weights) weight /= static_cast<float>(paths.size());
+    return mean;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
-    if (argc != 3) blanch::fail("usage: embed_model MODEL.json FOLDER");
-    embed(blanch::load_model(argv[1]), argv[2]);
+    if (argc < 3) blanch::fail("usage: embed_model MODEL.json... FOLDER");
+    embed(mean_of({argv + 1, argv + argc - 1}), argv[argc - 1]);
 } catch (const std::exception& error) {
     std::cerr << "embed_model: " << error.what() << '\n';
     return 1;

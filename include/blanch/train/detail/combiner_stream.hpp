@@ -28,7 +28,7 @@ struct Lesson {
         if (signal == Signal::speech) {
             return {.spectrum = 5,
                     .error_db = 0.009F,
-                    .noise_db = 0.016F,
+                    .noise_db = 0.018F,
                     .too_low = 0.1F,
                     .too_high = 0.1F,
                     .quick = 0.004F,
@@ -99,7 +99,7 @@ private:
                               .frame_size = 2 * hop,
                               .hop_size = hop};
         const double seconds = runs_left_ * frames_in_run * framing.hop_s();
-        const bool has_sample = lesson_->signal == Signal::speech && random_.chance(0.28);
+        const bool has_sample = lesson_->signal == Signal::speech && random_.chance(0.22);
         scene_.start(synthetic::ScenePlanner(lesson_->library, lesson_->signal, seconds, random_)
                          .plan(has_sample),
                      hop + 1, random_);

@@ -68,7 +68,7 @@ public:
             add_second_layer(scene);
         }
         if (keeps_events_ && is_lively_ && chance(0.6)) scene.background.push_back(bustle());
-        if (!keeps_events_ && chance(0.14)) scene.background.push_back(rumble());
+        if (!keeps_events_ && chance(0.08)) scene.background.push_back(rumble());
         if (chance(0.13)) {
             const bool leads_in = chance(0.45);
             const double start_s = leads_in ? -1 : some_time();
@@ -146,8 +146,8 @@ private:
     const Shelf* any_noise() {
         const SoundLibrary::Made& made = library_.made;
         const double events = keeps_events_ ? 0 : 1;
-        return choose({{keeps_events_ ? 0.54 : 0.39, &library_.noise},
-                       {0.13, &made.babble},
+        return choose({{keeps_events_ ? 0.54 : 0.48, &library_.noise},
+                       {keeps_events_ ? 0.13 : 0.2, &made.babble},
                        {keeps_events_ ? 0.2 : 0.07, &made.hiss},
                        {keeps_events_ ? 0.08 : 0.04, &made.hum},
                        {keeps_events_ ? 0.03 : 0.01, &made.crackle},
