@@ -22,7 +22,8 @@ endif()
 if(BLANCH_INSTALL AND TARGET blanch_c AND TARGET blanch_command)
   add_test(NAME Packaging.c_library
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/c_library" "${PROJECT_BINARY_DIR}")
-  set_tests_properties(Packaging.c_library PROPERTIES RESOURCE_LOCK install)
+  set_tests_properties(Packaging.c_library PROPERTIES RESOURCE_LOCK install
+                       ENVIRONMENT "${consumer_environment}")
 endif()
 
 add_test(NAME Packaging.minimal

@@ -37,8 +37,7 @@ void enhance_file(FileJob& job, const EnhanceOptions& options, const NoiseTeache
 
     if (watch.lost_most_without_voice()) {
         warn(input.name(),
-             "found next to no voice, and removed most of the recording; to keep music or other "
-             "sounds, give --noise-sample or --pause, and --signal anything");
+             std::string(VoiceWatch::advice) + " --noise-sample or --pause, and --signal anything");
     }
 }
 

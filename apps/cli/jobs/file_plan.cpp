@@ -40,13 +40,16 @@ fs::path result_name(fs::path name, const std::string& format) {
     return name += "." + (format.empty() ? "wav" : format);
 }
 
-/// The user has not named the result, so a recording of that name beside the input is an original.
+/// The user has not named the result, so a recording or a transcript of that name beside the
+/// input is an original.
 void require_no_neighbour(const FilePair& pair) {
     const auto folder_of = [](const std::string& path) { return fs::absolute(path).parent_path(); };
     std::error_code ignored;
-    if (has_audio_extension(pair.output) && fs::exists(pair.output, ignored) &&
+    const bool is_audio = has_audio_extension(pair.output);
+    if ((is_audio || pair.output.ends_with(".txt")) && fs::exists(pair.output, ignored) &&
         fs::equivalent(folder_of(pair.input), folder_of(pair.output), ignored)) {
-        fail_on(pair.output, "a result would replace this recording; choose another --out-dir");
+        fail_on(pair.output, std::string("a result would replace this ") +
+                                 (is_audio ? "recording" : "text") + "; choose another --out-dir");
     }
 }
 

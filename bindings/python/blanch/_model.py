@@ -37,6 +37,8 @@ class Model:
         draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}")
         try:
             draft.write_text(self._native.text(), encoding="utf-8")
+            if target.exists():
+                draft.chmod(target.stat().st_mode & 0o777)
             draft.replace(target)
         except OSError as error:
             raise OSError(error.errno, error.strerror, os.fspath(path)) from None

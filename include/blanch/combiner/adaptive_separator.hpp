@@ -80,6 +80,7 @@ public:
     }
 
 private:
+    // The networks were trained behind these, so they are part of the model format.
     /// An atom's present shape counts as much as this many frames that it explains alone.
     static constexpr float inertia_frames = 8;
     static constexpr float least_value = 1e-7F;

@@ -61,11 +61,6 @@ NoiseEstimate<typename E::Scalar> estimate_of(const E& estimator) noexcept {
     }
 }
 
-template <NoiseEstimator E>
-const Spectrum<typename E::Scalar>& quick_psd_of(const E& estimator) noexcept {
-    return estimate_of(estimator).quick;
-}
-
 /// An estimator that answers late: after `update` with frame `t`, its PSDs are those of frame
 /// `t - delay_frames()`. When the input has ended, each `drain()` moves them on by one frame.
 template <class E>

@@ -54,6 +54,7 @@ public:
     }
 
 private:
+    // The estimate guides the networks, so these are part of the model format.
     static constexpr int updates = 6;
     /// The share of Gaussian noise that the robust fit finds, beside the signal atoms.
     static constexpr float bias = 0.7F;

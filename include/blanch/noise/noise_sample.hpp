@@ -7,6 +7,7 @@
 
 #include "blanch/models/builtin_model.hpp"
 #include "blanch/noise/noise_print_learner.hpp"
+#include "blanch/noise/pause.hpp"
 #include "blanch/spectral/stft.hpp"
 
 namespace blanch {
@@ -51,9 +52,7 @@ public:
           heard_(heard_periodograms(channels, framing_, longest_s)) {}
 
     [[nodiscard]] Problem problem() const {
-        // A shorter one may not hold a whole frame.
-        constexpr double shortest_s = 0.049;
-        if (length_s_ < shortest_s) {
+        if (length_s_ < Pause::shortest_s - Pause::rounding_s) {
             return joined({"the noise sample is too short: it lasts ", to_text(length_s_),
                            " s, but must last 0.05 s"});
         }

@@ -47,7 +47,7 @@ public:
     template <std::invocable<const DirectionFrame&> OnFrame>
     void process(Input in, OnFrame&& on_frame) noexcept(is_nothrow<OnFrame>) {
         if (ended_) reset();
-        if (!in.empty()) samples_ += in[0].size();
+        if (in.size() == channels() && detail::have_one_length(in)) samples_ += in[0].size();
         stream_.process(in, [&](const ArrayFrame<Scalar>& frame) { add(frame, on_frame); });
     }
 

@@ -81,12 +81,12 @@ public:
     }
 
     /// Starts a new stream that knows the noise in this sample; `reset` keeps it. Fails, naming the
-    /// cause, if nothing can be learnt. This call allocates.
+    /// cause, if nothing can be learnt; a bad sample leaves the stream as it was. It allocates.
     void adapt_to(Input sample) requires AdaptingNoiseEstimator<Estimator> {
+        detail::Checks().also(noise_sample_problem(sample, framing().sample_rate_hz)).enforce();
         reset();
-        if (estimator_.adapt_to(sample)) return;
-        fail(noise_sample_problem(sample, framing().sample_rate_hz)
-                 .value_or("this method, preset or model takes no noise sample"));
+        if (!estimator_.adapt_to(sample))
+            fail("this method, preset or model takes no noise sample");
     }
 
     /// In samples.

@@ -1,7 +1,8 @@
 #pragma once
 
 // The NMF before the combiner works on 48 bands over a frame's lowest 256 bins (8 kHz): 16
-// bands of 2 bins, 16 of 4 and 16 of 10. The bands are the same at every sample rate.
+// bands of 2 bins, 16 of 4 and 16 of 10. The bands are the same at every sample rate, and part of
+// the model format.
 
 #include <algorithm>
 #include <array>

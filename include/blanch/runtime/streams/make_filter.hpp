@@ -2,6 +2,7 @@
 
 // Including this compiles every method, so do it in one source file.
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,9 +23,14 @@ public:
     WhiteningBank(std::vector<Whitener<AnyEstimator<float>>> all, int channels, double gain_db)
         : FilterBank(std::move(all), channels), gain_(gain_of_attenuation<float>(-gain_db)) {}
 
+    void reset() noexcept override {
+        FilterBank::reset();
+        has_audio_ = first_is_heard_ = false;
+    }
+
     [[nodiscard]] std::vector<std::string> warnings() const override {
         std::vector<std::string> found = FilterBank::warnings();
-        if (processors.size() < channels() && processors[0].noise_psd().isZero(0)) {
+        if (processors.size() < channels() && has_audio_ && !first_is_heard_) {
             found.emplace_back("the first channel is silent, so link left the others unwhitened");
         }
         return found;
@@ -32,6 +38,9 @@ public:
 
 private:
     void rewrite(Channels audio) noexcept override {
+        has_audio_ = has_audio_ || !audio[0].empty();
+        first_is_heard_ =
+            first_is_heard_ || std::ranges::any_of(audio[0], [](float x) { return x != 0; });
         FilterBank::rewrite(audio);
         amplify(audio);
     }
@@ -49,6 +58,8 @@ private:
     }
 
     float gain_;
+    bool has_audio_ = false;
+    bool first_is_heard_ = false;
 };
 
 class EnhancingBank final : public FilterBank<AnyEnhancer<float>> {
@@ -70,9 +81,7 @@ public:
     [[nodiscard]] std::vector<std::string> warnings() const override {
         std::vector<std::string> found = FilterBank::warnings();
         if (watch_ && watch_->lost_most_without_voice()) {
-            found.emplace_back(
-                "found next to no voice, and removed most of the recording; to keep music or "
-                "other sounds, give a noise sample");
+            found.push_back(std::string(VoiceWatch::advice) + " a noise sample");
         }
         return found;
     }

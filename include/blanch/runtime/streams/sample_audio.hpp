@@ -32,12 +32,11 @@ struct SampleAudio {
     template <InputView View>
     static SampleAudio of(const View& audio, int channel_count, double sample_rate_hz,
                           const Pause& pause) {
-        constexpr double rounding_s = 0.001;
         require_usable(channel_count, sample_rate_hz);
         const double length_s = static_cast<double>(audio.length) / sample_rate_hz;
         detail::Checks()
             .also(pause.problem())
-            .that(pause.end_s <= length_s + rounding_s,
+            .that(pause.end_s <= length_s + Pause::rounding_s,
                   "the pause reaches past the signal's end, at " + detail::to_text(length_s) + " s")
             .enforce();
         const auto sample_at = [&](double time_s) {
@@ -54,6 +53,8 @@ struct SampleAudio {
     }
 
     [[nodiscard]] Problem problem() const {
+        if (const Problem bad_rate = Framing::rate_problem(sample_rate_hz))
+            return "the noise sample: " + *bad_rate;
         return noise_sample_problem<float>(spans(), sample_rate_hz);
     }
 

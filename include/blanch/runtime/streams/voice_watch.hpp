@@ -15,6 +15,11 @@ namespace blanch {
 /// Notices when enhancing for speech has been given something else, such as music.
 class VoiceWatch {
 public:
+    /// What to tell the user, up to the words for a noise sample.
+    static constexpr const char* advice =
+        "found next to no voice, and removed most of the recording; to keep music or other sounds, "
+        "give";
+
     using Channels = std::span<const std::span<float>>;
 
     VoiceWatch(double sample_rate_hz, std::size_t channels)

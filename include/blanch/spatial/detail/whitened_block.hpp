@@ -38,11 +38,12 @@ public:
           votes_(to_size(bins_ * most_frames_)),
           vote_counts_(to_size(bins_)) {}
 
-    /// Without `noise`, it is taken as white.
+    /// Without `noise`, it is taken as white, and the gains learn nothing.
     void prepare(const SnapshotBlock<T>& block, const CovarianceShapes<T>* noise) noexcept {
         // Far below the loudest bin there is only the window's leakage, or a resampler's.
         constexpr T dynamic_range = T(1e-9);
         const T floor = (std::max)(2 * faintest_power<T>, dynamic_range * block.peak_power());
+        const GainBalance<T> before = balance_;
         balance_.forget();
         for_each_bin_pack<T>(bins_, [&]<class P>(Index k) BLANCH_KERNEL {
             find_live<P>(block, k);
@@ -50,6 +51,7 @@ public:
             for (Index t = 0; t < block.frames(); ++t)
                 rate(block.cells(t), t, k, log_determinants, floor);
         });
+        if (noise == nullptr) balance_ = before;
         apply_gains();
         gather_votes(block.frames());
     }
