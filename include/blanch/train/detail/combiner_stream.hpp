@@ -64,7 +64,7 @@ public:
         explicit Workspace(const network::Shape& shape) : backpropagation(shape, frames_in_run) {}
 
         std::vector<RecordedFrame> tape{frames_in_run};
-        network::Backpropagation backpropagation;
+        network::Backpropagation<> backpropagation;
     };
 
     TrainingStream(const Lesson& lesson, std::uint64_t seed) : lesson_(&lesson), random_(seed) {}
