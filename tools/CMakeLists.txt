@@ -11,3 +11,10 @@ blanch_program(train_print_gain)
 # Eigen's products are its work. GCC 12 warns falsely about its own AVX-512 intrinsics.
 target_compile_options(train_print_gain PRIVATE -march=native
                        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+
+# It reads recordings as the command does.
+if(TARGET blanch_cli)
+  add_executable(pitch_trainer EXCLUDE_FROM_ALL pitch_trainer/main.cpp)
+  blanch_program(pitch_trainer)
+  target_link_libraries(pitch_trainer PRIVATE blanch_cli)
+endif()

@@ -82,8 +82,9 @@ struct DirectionOptions {
 struct PitchOptions {
     FileOptions files{};
     MethodOptions method{.name = "parnmf"};
-    double min_hz = 60;
-    double max_hz = 380;
+    SampleOptions sample{};
+    std::optional<double> min_hz{};
+    std::optional<double> max_hz{};
 };
 
 struct EnhanceOptions {

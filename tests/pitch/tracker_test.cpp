@@ -102,7 +102,7 @@ TEST_P(EachPreset, AnswersAsLateAsItSays) {
             const auto stated = static_cast<double>(tracker.latency());
             EXPECT_LE(longest, stated + 1e-6) << rate_hz;
             EXPECT_GE(longest, stated - rate_hz / 8000 - 1) << rate_hz;
-            EXPECT_LE(stated / rate_hz, 0.12);
+            EXPECT_LE(stated / rate_hz, 0.135);
         }
     }
 }
@@ -164,7 +164,9 @@ TEST_P(EachPreset, RecoversFromInvalidSamplesAndMutes) {
     EXPECT_EQ(tracker.invalid_samples(), 3U);
     for (const PitchFrame& frame : track) {
         EXPECT_TRUE(frame.voicing >= 0 && frame.voicing <= 1) << frame.time_s;
-        EXPECT_TRUE(frame.f0_hz == 0 || (frame.f0_hz >= 60 && frame.f0_hz <= 380)) << frame.time_s;
+        EXPECT_TRUE(frame.f0_hz == 0 ||
+                    (frame.f0_hz >= at(0).min_hz && frame.f0_hz <= at(0).max_hz))
+            << frame.time_s;
     }
     EXPECT_LT(syllable_errors({track.begin() + 120, track.end()}).voiced_errors().value(), 10);
 }
@@ -271,7 +273,7 @@ TEST(PitchTracker, NamesWhatIsWrongWithItsConfiguration) {
     using testing::HasSubstr;
     EXPECT_EQ(refusal({16000}), "");
     EXPECT_THAT(refusal({}), HasSubstr("sample_rate_hz is 0"));
-    EXPECT_THAT(refusal({.sample_rate_hz = 8000, .min_hz = 380}), HasSubstr("above min_hz"));
+    EXPECT_THAT(refusal({.sample_rate_hz = 8000, .min_hz = 1100}), HasSubstr("above min_hz"));
     EXPECT_THAT(refusal({.sample_rate_hz = 8000, .min_hz = 1}), HasSubstr("min_hz is 1"));
     EXPECT_THAT(refusal({16000}, 16000), HasSubstr("the whitener runs at 16000 Hz"));
 }

@@ -65,12 +65,15 @@ void add_direction(CLI::App& app) {
 
 void add_pitch(CLI::App& app) {
     auto [command, options] = add_command(app, "pitch", "Track the pitch every 10 ms", run_pitch);
-    add_table_files(command, options.files, "The track, as .csv or .npy");
+    add_table_files(command, options.files, "The track, as .csv, .npy or Praat's .PitchTier",
+                    {"csv", "npy", "PitchTier"});
     add_method(command, options.method, {"none"});
-    command.add_option("--min-hz", options.min_hz, "The lowest pitch, from 25")
-        ->capture_default_str();
-    command.add_option("--max-hz", options.max_hz, "The highest pitch, up to 2000")
-        ->capture_default_str();
+    add_sample(command, options.sample);
+    command.remove_option(command.get_option("--save-model"));
+    command.add_option("--min-hz", options.min_hz,
+                       "The lowest pitch, from 25; default: 50, or 60 with --preset paper");
+    command.add_option("--max-hz", options.max_hz,
+                       "The highest pitch, up to 2000; default: 1100, or 380 with --preset paper");
 }
 
 void add_enhance(CLI::App& app) {

@@ -18,8 +18,9 @@ public:
     NoiseLesson(const SampleOptions& options, const NoiseTeacher& teacher, AudioReader& input);
 
     /// New estimators that know the noise: one for each channel, or one in all.
-    [[nodiscard]] std::vector<Estimator> estimators(Hearing hearing) const {
-        return teacher_->estimators(*input_, hearing);
+    [[nodiscard]] std::vector<Estimator> estimators(Hearing hearing,
+                                                    std::optional<int> rate_hz = {}) const {
+        return teacher_->estimators(*input_, hearing, rate_hz);
     }
 
     [[nodiscard]] const NoiseSample& sample() const noexcept { return teacher_->sample(); }
@@ -36,11 +37,11 @@ public:
         conclude(mismatches, processors.front().estimator());
     }
 
+    void conclude(std::span<const Problem> mismatches, const Estimator& first);
+
     void commit();
 
 private:
-    void conclude(std::span<const Problem> mismatches, const Estimator& first);
-
     const AudioReader* input_;
     std::optional<NoiseTeacher> own_teacher_;  // For this recording's pause or length
     const NoiseTeacher* teacher_;

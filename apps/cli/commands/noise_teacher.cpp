@@ -80,10 +80,11 @@ NoiseTeacher::NoiseTeacher(const SampleOptions& options, MethodChoice method)
 NoiseTeacher::NoiseTeacher(NoiseSample sample, MethodChoice method)
     : method_(std::move(method)), sample_(std::move(sample)) {}
 
-std::vector<Estimator> NoiseTeacher::estimators(const AudioReader& input, Hearing hearing) const {
+std::vector<Estimator> NoiseTeacher::estimators(const AudioReader& input, Hearing hearing,
+                                                std::optional<int> rate_hz) const {
     std::vector<Estimator> each;
     for (const SampleChannel own : sample_channels(sample_, input.channels(), hearing)) {
-        each.push_back(prototype({input.sample_rate_hz(), own}));
+        each.push_back(prototype({rate_hz.value_or(input.sample_rate_hz()), own}));
     }
     return each;
 }

@@ -31,9 +31,9 @@ public:
     NoiseTeacher(const SampleOptions& options, MethodChoice method);
     NoiseTeacher(NoiseSample sample, MethodChoice method);
 
-    /// New estimators: one for each channel, or one in all.
-    [[nodiscard]] std::vector<Estimator> estimators(const AudioReader& input,
-                                                    Hearing hearing) const;
+    /// New estimators: one for each channel, or one in all. Their rate is the input's unless given.
+    [[nodiscard]] std::vector<Estimator> estimators(const AudioReader& input, Hearing hearing,
+                                                    std::optional<int> rate_hz = {}) const;
 
     [[nodiscard]] const MethodChoice& method() const noexcept { return method_; }
     [[nodiscard]] const NoiseSample& sample() const noexcept { return sample_; }

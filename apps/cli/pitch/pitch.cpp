@@ -5,7 +5,9 @@
 
 #include "blanch/runtime/make_pitch_tracker.hpp"
 #include "commands/filter_file.hpp"
+#include "commands/noise_lesson.hpp"
 #include "methods/method.hpp"
+#include "pitch/pitch_tier_file.hpp"
 #include "plot/signal_sketch.hpp"
 #include "plot/spectrogram_figure.hpp"
 #include "support/frame_table.hpp"
@@ -20,7 +22,7 @@ public:
     TrackPlot(const std::string& path, const AudioReader& input, double max_hz)
         : file_(path),
           title_(input.channels() > 1 ? "Pitch, first channel" : "Pitch"),
-          sketch_(Framing::for_rate(input.sample_rate_hz()), 2.5 * max_hz) {
+          sketch_(Framing::for_rate(input.sample_rate_hz()), std::max(1000.0, 1.25 * max_hz)) {
         require_png(file_);
     }
 
@@ -50,22 +52,57 @@ private:
     std::uint64_t stride_ = 1;
 };
 
-void track_file(FileJob& job, const PitchOptions& options,
-                const std::optional<Estimator>& estimator) {
-    AudioReader& input = job.input;
-    const PitchConfig config{.sample_rate_hz = static_cast<double>(input.sample_rate_hz()),
-                             .preset = options.method.preset,
-                             .min_hz = options.min_hz,
-                             .max_hz = options.max_hz};
-    std::vector trackers(input.channels(), make_pitch_tracker(estimator, config));
+using Tracker = AnyPitchTracker<float>;
 
-    FrameTable table(job.output, {"f0_hz", "voicing"}, input.channels());
+PitchConfig config_of(const PitchOptions& options, double sample_rate_hz = 0) {
+    PitchConfig config{.sample_rate_hz = sample_rate_hz, .preset = options.method.preset};
+    config.min_hz = options.min_hz.value_or(config.min_hz);
+    config.max_hz = options.max_hz.value_or(config.max_hz);
+    return config;
+}
+
+/// Fails if the sample has turned out not to be the input's noise.
+void conclude_tracking(NoiseLesson& lesson, const std::vector<Tracker>& trackers) {
+    std::vector<Problem> mismatches;
+    const Estimator* estimator = nullptr;
+    for (const Tracker& tracker : trackers) {
+        const auto* whitener = tracker.whitener().target<Whitener<Estimator>>();
+        if (whitener == nullptr) return;
+        estimator = &whitener->estimator();
+        mismatches.push_back(tracker.has_cancelled_hum() ? Problem()
+                                                         : estimator->sample_mismatch());
+    }
+    if (estimator != nullptr) lesson.conclude(mismatches, *estimator);
+}
+
+void track_file(FileJob& job, const PitchOptions& options, const NoiseTeacher& teacher) {
+    AudioReader& input = job.input;
+    const PitchConfig config = config_of(options, input.sample_rate_hz());
+    NoiseLesson lesson(options.sample, teacher, input);
+    std::vector<Tracker> trackers;
+    if (teacher.method().source == NoiseSource::none) {
+        trackers.assign(input.channels(), make_pitch_tracker<float>(std::nullopt, config));
+    } else {
+        for (Estimator& estimator :
+             lesson.estimators(Hearing::own_channel, static_cast<int>(pitch_rate_hz))) {
+            trackers.push_back(make_pitch_tracker<float>(std::move(estimator), config));
+        }
+    }
+
+    std::optional<PitchTierFile> tier;
+    std::optional<FrameTable> table;
+    if (PitchTierFile::is_named_so(job.output)) {
+        tier.emplace(job.output, input.channels());
+    } else {
+        table.emplace(job.output, std::vector<std::string>{"f0_hz", "voicing"}, input.channels());
+    }
     std::optional<TrackPlot> plot;
-    if (!job.plot.empty()) plot.emplace(job.plot, input, options.max_hz);
+    if (!job.plot.empty()) plot.emplace(job.plot, input, config.max_hz);
     const auto keeper = [&](std::size_t channel) {
         return [&, channel](const PitchFrame& frame) {
-            table.add(channel, frame.time_s,
-                      std::array{static_cast<float>(frame.f0_hz), rounded(frame.voicing, 4)});
+            const std::array values{static_cast<float>(frame.f0_hz), rounded(frame.voicing, 4)};
+            if (table) table->add(channel, frame.time_s, values);
+            if (tier) tier->add(channel, frame);
             if (channel == 0 && plot) plot->add(frame);
         };
     };
@@ -74,12 +111,14 @@ void track_file(FileJob& job, const PitchOptions& options,
         if (plot) plot->add_input(input.channel(0));
         parallel_for(trackers.size(),
                      [&](std::size_t c) { trackers[c].process(input.channel(c), keeper(c)); });
-        table.write();
+        if (table) table->write();
     }
     parallel_for(trackers.size(), [&](std::size_t c) { trackers[c].flush(keeper(c)); });
 
+    conclude_tracking(lesson, trackers);
     if (plot) plot->draw();
-    table.commit();
+    if (table) table->commit();
+    if (tier) tier->commit(input.position_s());
     if (plot) plot->commit();
     input.warn_of_damage(invalid_samples_of(trackers));
 }
@@ -87,14 +126,17 @@ void track_file(FileJob& job, const PitchOptions& options,
 }  // namespace
 
 void run_pitch(const PitchOptions& options) {
+    const PitchConfig range = config_of(options);
     const Problem bad_range =
-        pitch_range_problem(options.min_hz, options.max_hz, "--min-hz", "--max-hz");
+        pitch_range_problem(range.min_hz, range.max_hz, "--min-hz", "--max-hz");
     if (bad_range) throw UsageError(*bad_range);
-    const FileJobs jobs(options.files, SideFiles::of(options.method));
+    const FileJobs jobs(options.files, SideFiles::of(options.method, options.sample));
     const MethodChoice method = MethodChoice::from(options.method);
-    std::optional<Estimator> estimator;
-    if (method.source != NoiseSource::none) estimator = method.estimator(pitch_rate_hz);
-    jobs.run("Tracking", [&](FileJob& job) { track_file(job, options, estimator); });
+    if (method.source == NoiseSource::none && options.sample.is_given()) {
+        throw UsageError("--noise-sample and --pause do not apply to --method none");
+    }
+    const NoiseTeacher teacher(options.sample, method);
+    jobs.run("Tracking", [&](FileJob& job) { track_file(job, options, teacher); });
 }
 
 }  // namespace blanch::cli

@@ -42,8 +42,10 @@ inline Problem pitch_range_problem(double min_hz, double max_hz,
 struct PitchConfig {
     double sample_rate_hz = 0;
     Preset preset = Preset::standard;
-    double min_hz = 60;
-    double max_hz = 380;
+    /// A pitch outside these bounds is unvoiced. Their defaults follow the preset that the
+    /// configuration is initialised with, not one that is assigned later.
+    double min_hz = preset == Preset::paper ? 60 : 50;
+    double max_hz = preset == Preset::paper ? 380 : 1100;
     /// Subtract mains hum first. Unless set, on, except in the paper preset and behind
     /// `NoWhitening`.
     std::optional<bool> cancel_hum = std::nullopt;
@@ -71,9 +73,9 @@ inline Problem pitch_whitener_problem(const Framing& framing) {
            " Hz, but a pitch tracker needs one at pitch_rate_hz, 8000";
 }
 
-/// 30 ms, or as much longer as it takes to hold 1.8 periods of the lowest pitch. Even.
-inline int pitch_frame_size(const PitchConfig& config, double rate_hz) noexcept {
-    return 2 * static_cast<int>(std::lround((std::max)(0.030, 1.8 / config.min_hz) * rate_hz / 2));
+/// 30 ms, or as much longer as it takes to hold 1.8 periods of this pitch. Even.
+inline int pitch_frame_size(double pitch_hz) noexcept {
+    return 2 * static_cast<int>(std::lround((std::max)(0.030, 1.8 / pitch_hz) * pitch_rate_hz / 2));
 }
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -13,6 +14,7 @@
 
 #include "blanch/core/aligned_run.hpp"
 #include "blanch/core/detail/visit.hpp"
+#include "blanch/models/model.hpp"
 #include "blanch/pitch/detail/framewise_pitch.hpp"
 #include "blanch/pitch/detail/mains_canceller.hpp"
 #include "blanch/pitch/detail/recent_samples.hpp"
@@ -57,6 +59,8 @@ public:
               detail::visit_either(analysis_, [](const auto& method) { return method.future(); })),
           whitened_(detail::to_size(past_ + future_)),
           plain_(detail::to_size(past_ + wait())) {
+        if constexpr (requires { whitener_.estimator(); })
+            take_noise_sample_of(whitener_.estimator());
         reset();
     }
 
@@ -116,6 +120,23 @@ public:
             static_cast<double>(wait()) / pitch_rate_hz + resampler_.lookahead_s();
         return static_cast<std::size_t>(std::ceil(delay_s * config_.sample_rate_hz - 1e-6));
     }
+
+    /// If the estimator has a noise sample, what that holds is no pitch, even a tone on its own.
+    /// The constructor does this for a whitener that shows its `estimator()`.
+    template <class Estimator>
+    void take_noise_sample_of(const Estimator& estimator) {
+        if constexpr (requires { estimator.adapted_model(); }) {
+            auto* smoothed = std::get_if<Smoothed>(&analysis_);
+            if (smoothed == nullptr || !estimator.is_adapted()) return;
+            const std::shared_ptr<const Model> model = estimator.adapted_model();
+            if (!model || !model->noise_print || !model->has_noise_sample()) return;
+            smoothed->set_noise_sample(*model->noise_print);
+        }
+    }
+
+    /// Whether mains hum has been subtracted since the last reset. The whitener has then heard less
+    /// noise than a sample of the input holds.
+    [[nodiscard]] bool has_cancelled_hum() const noexcept { return mains_.has_cancelled(); }
 
     [[nodiscard]] const Whitening& whitener() const noexcept { return whitener_; }
 

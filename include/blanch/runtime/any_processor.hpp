@@ -34,6 +34,13 @@ public:
         return held_->invalid_samples();
     }
 
+    /// The processor, or null if it has another type.
+    template <class Processor>
+    [[nodiscard]] const Processor* target() const noexcept {
+        const auto* holder = dynamic_cast<const Holder<Processor>*>(&*held_);
+        return holder != nullptr ? &holder->held : nullptr;
+    }
+
 private:
     struct Interface {
         virtual ~Interface() = default;

@@ -108,7 +108,7 @@ TEST_F(Command, RefusesValuesOutOfRange) {
     rejects("blanch whiten in.wav out.wav --order 2.5", "--order");
     rejects("blanch whiten in.wav out.wav --order 256", "order is 256, but must be from 1 to 255");
     rejects("blanch whiten in.wav out.wav --noise-dbfs 20", "--noise-dbfs");
-    rejects("blanch pitch in.wav out.csv --min-hz 400", "--min-hz, which is 400");
+    rejects("blanch pitch in.wav out.csv --min-hz 1200", "--min-hz, which is 1200");
     rejects("blanch whiten in.wav out.wav --bits 12", "--bits");
     rejects("blanch enhance in.wav out.wav --max-attenuation-db -3", "--max-attenuation-db");
     rejects("blanch enhance in.wav out.wav --max-attenuation-db nan", "--max-attenuation-db");

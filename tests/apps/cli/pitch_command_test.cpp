@@ -38,7 +38,8 @@ TEST_F(PitchCommand, WritesEachChannelEveryTenMilliseconds) {
         const auto rows = read_csv("out.csv");
         ASSERT_EQ(rows.size(), 201);
         EXPECT_THAT(rows[0], testing::ElementsAre("channel", "time_s", "f0_hz", "voicing"));
-        EXPECT_THAT(rows[101], testing::ElementsAre("0", "0.5", testing::_, "1"));
+        EXPECT_THAT(rows[101], testing::ElementsAre("0", "0.5", testing::_, testing::_));
+        EXPECT_GT(std::stod(rows[101][3]), 0.9);
         EXPECT_NEAR(std::stod(rows[101][2]), 420, 0.5);
         EXPECT_THAT(rows[102], testing::ElementsAre("1", "0.5", "0", "0"));
         EXPECT_THAT(read_bytes("out.png"), testing::StartsWith("\x89PNG"));
@@ -53,11 +54,51 @@ TEST_F(PitchCommand, WhitensByDefault) {
         return std::stod(read_csv("out.csv").at(51).at(1));
     };
     EXPECT_NEAR(pitch_with(""), 200, 3);
-    EXPECT_GT(std::abs(pitch_with("--method none") - 200), 20);
+    EXPECT_GT(std::abs(pitch_with("--preset paper --method none") - 200), 20);
+}
+
+TEST_F(PitchCommand, WritesTheVoicedFramesAsAPitchTier) {
+    write_audio("note.wav", {{note(700)}});
+    succeeds("blanch pitch note.wav out.csv && blanch pitch note.wav out.PitchTier");
+    std::string points;
+    int count = 0;
+    for (const auto& row : read_csv("out.csv")) {
+        if (row[1] == "f0_hz" || row[1] == "0") continue;
+        points += "points [" + std::to_string(++count) + "]:\n    number = " + row[0] +
+                  "\n    value = " + row[1] + "\n";
+    }
+    EXPECT_GT(count, 90);
+    EXPECT_EQ(read_bytes("out.PitchTier"),
+              "File type = \"ooTextFile\"\nObject class = \"PitchTier\"\n\nxmin = 0\nxmax = 1\n"
+              "points: size = " +
+                  std::to_string(count) + "\n" + points);
+
+    write_audio("two.wav", {{note(700), std::vector<float>(16000)}});
+    succeeds("blanch pitch two.wav --out-dir tiers --format PitchTier");
+    const std::string both = read_bytes("tiers/two.PitchTier");
+    EXPECT_THAT(both, testing::HasSubstr("\"Collection\"\n\nsize = 2\n"));
+    EXPECT_THAT(both, testing::EndsWith("\"channel_1\"\nxmin = 0\nxmax = 1\npoints: size = 0\n"));
+}
+
+TEST_F(PitchCommand, WhatTheNoiseSampleHoldsIsNoPitch) {
+    write_audio("note.wav", {{note(173)}});
+    write_audio("sample.wav", {{noisy_harmonics<float>(16000, 173, 16000, 30, 2)}});
+    const auto pitch_with = [](const std::string& options) {
+        succeeds("blanch pitch note.wav out.csv " + options);
+        return std::stod(read_csv("out.csv").at(51).at(1));
+    };
+    EXPECT_NEAR(pitch_with(""), 173, 1);
+    EXPECT_EQ(pitch_with("--noise-sample sample.wav"), 0);
+    EXPECT_EQ(pitch_with("--pause 0:0.4"), 0);
+    refuses("blanch pitch note.wav out.csv --noise-sample sample.wav --method none",
+            "--method none");
+    refuses("blanch pitch note.wav out.csv --noise-sample sample.wav --method mmse",
+            "--noise-sample");
 }
 
 TEST_F(PitchCommand, RefusesConflictingBounds) {
-    refuses("blanch pitch in.wav out.csv --min-hz 400", "above --min-hz, which is 400");
+    refuses("blanch pitch in.wav out.csv --min-hz 1200", "--max-hz is 1100, but");
+    refuses("blanch pitch in.wav out.csv --min-hz 400 --preset paper", "--max-hz is 380, but");
     refuses("blanch pitch in.wav out.csv --min-hz 0", "--min-hz is 0");
     refuses("blanch pitch in.wav out.csv --max-hz nan", "--max-hz");
 }
@@ -120,12 +161,35 @@ TEST_F(PitchCommand, ThePublishedWhitenerBeatsTheClassicalOnesOnTheCorpus) {
 TEST_F(PitchCommand, TheDefaultIsFarBetterOnTheCorpus) {
     SKIP_WITHOUT_SHARED_FILES();
     evaluate_corpus("--method parnmf");
-    EXPECT_LE(mean_of("parnmf", "gross_errors_pct"), 3.65);
-    EXPECT_LE(mean_of("parnmf", "voiced_errors_pct"), 22.8);
-    EXPECT_LE(mean_of("parnmf", "frame_errors_pct"), 16.5);
+    EXPECT_LE(mean_of("parnmf", "gross_errors_pct"), 4);
+    EXPECT_LE(mean_of("parnmf", "voiced_errors_pct"), 23);
+    EXPECT_LE(mean_of("parnmf", "frame_errors_pct"), 17.5);
     evaluate_corpus("--method parnmf --snr 60");
-    EXPECT_LE(mean_of("parnmf", "gross_errors_pct"), 1.92);
-    EXPECT_LE(mean_of("parnmf", "voiced_errors_pct"), 7.3);
+    EXPECT_LE(mean_of("parnmf", "gross_errors_pct"), 1.8);
+    EXPECT_LE(mean_of("parnmf", "voiced_errors_pct"), 9);
+    EXPECT_LE(mean_of("parnmf", "frame_errors_pct"), 5.8);
+}
+
+TEST_F(PitchCommand, NineInTenFramesWithAVoicingOfNineTenthsAreRight) {
+    SKIP_WITHOUT_SHARED_FILES();
+    double frames = 0;
+    double right = 0;
+    for (const std::string name : {"f2", "m1", "m3"}) {
+        const std::string stem = shared_path("corpus/dev/pitch/" + name);
+        succeeds("blanch pitch '" + stem + ".flac' out.csv");
+        const auto track = read_csv("out.csv");
+        const auto reference = read_csv(stem + ".f0.csv");
+        for (const auto& row : std::span(reference).subspan(1)) {
+            const auto& frame =
+                track.at(1 + static_cast<std::size_t>(std::lround(100 * std::stod(row[0]))));
+            const double truth_hz = std::stod(row[1]);
+            if (truth_hz < 0 || std::abs(std::stod(frame[2]) - 0.9) > 0.05) continue;
+            ++frames;
+            right += std::abs(std::stod(frame[1]) - truth_hz) <= 0.1 * truth_hz ? 1 : 0;
+        }
+    }
+    EXPECT_GT(frames, 100);
+    EXPECT_NEAR(right / frames, 0.9, 0.07);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ class FramewisePitch {
 public:
     explicit FramewisePitch(const PitchConfig& config)
         : nls_({.sample_rate_hz = pitch_rate_hz,
-                .frame_size = pitch_frame_size(config, pitch_rate_hz),
+                .frame_size = pitch_frame_size(config.min_hz),
                 .min_hz = config.min_hz,
                 .max_hz = config.max_hz,
                 .max_harmonics = pitch_harmonics}) {}

@@ -1,120 +1,99 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <span>
-#include <vector>
 
 #include "blanch/pitch/detail/bayes_factor.hpp"
 #include "blanch/pitch/detail/harmonic_grid.hpp"
 #include "blanch/pitch/detail/pitch_scale.hpp"
+#include "blanch/pitch/pitch_config.hpp"
 #include "blanch/spectral/detail/resampler.hpp"
 
 namespace blanch::detail {
 
 /// No voice is exactly periodic: a fit is believed up to this share of what it explains.
-inline constexpr double periodic_share = 0.99;
+inline constexpr float periodic_share = 0.99F;
 
-/// The evidence for each pitch, from the lowest kilohertz or so. There the harmonics stand clear;
-/// higher up, whitening has raised noise and formants that any low pitch would seem to explain.
-template <Sample T>
+/// The evidence of NLS for each pitch, from the lowest kilohertz or so. There the harmonics stand
+/// clear; higher up, whitening has raised noise and formants that any low pitch seems to explain.
 class LowBandEvidence {
 public:
-    LowBandEvidence(const PitchConfig& config, const PitchScale& scale)
-        : hop_(hop_for(config)),
-          resampler_(pitch_rate_hz, rate_hz()),
-          frame_size_(pitch_frame_size(config, rate_hz())),
-          delay_frames_(static_cast<int>(std::ceil(
-              (0.5 * frame_size_ / rate_hz() + resampler_.lookahead_s()) * pitch_frames_per_s -
-              1e-9))),
-          samples_(to_size(frame_size_ / 2 + Index{delay_frames_ + 1} * hop_)),
-          grid_(make_grid(config)),
-          bin_odds_(padded<T>(grid_.size())),
-          edges_(scale.size + 1, grid_.size()) {
-        for (std::size_t point = 0; point < scale.size; ++point) {
-            const double edge = scale.hz(point) * std::exp(-scale.step / 2) / rate_hz();
-            const Index bin = std::lround((edge - grid_.pitch(0)) / grid_.step() + 0.5);
-            edges_[point] = (std::min)(to_size((std::max<Index>)(bin, 0)), grid_.size() - 1);
+    static constexpr int delay_frames = 2;
+    static constexpr float impossible = -1000;
+
+    /// Every bin is tried, not only those on the scale: the multiples of any bin are then bins
+    /// too, so a subharmonic never wins by falling closer to the truth than the pitch itself.
+    LowBandEvidence()
+        : grid_(frame_size, fft_size, first_bin, last_bin, pitch_harmonics),
+          bin_odds_(padded<float>(grid_.size())) {
+        for (std::size_t point = 0; point < edges_.size(); ++point) {
+            const double edge_hz = pitch_scale::hz_at(static_cast<double>(point) - 0.5);
+            const auto bin = static_cast<int>(std::ceil(edge_hz / rate_hz * fft_size));
+            edges_[point] = to_size(std::clamp(bin, first_bin, last_bin + 1) - first_bin);
         }
         reset();
     }
 
-    /// Takes the next hop at `pitch_rate_hz`, and writes the log odds of each pitch against none
-    /// for the frame centred `delay_frames()` hops before its end. False if that frame is silent.
-    bool update(std::span<const T> hop, std::span<T> log_odds) noexcept {
-        resampler_.process(hop, [this](std::span<const T> block) {
+    /// Takes the next hop at `pitch_rate_hz`, and fits the frame that is centred `delay_frames`
+    /// hops before its end. False if that frame is silent.
+    bool update(std::span<const float> samples) noexcept {
+        resampler_.process(samples, [this](std::span<const float> block) {
             std::ranges::copy(block, &samples_[filled_]);
             filled_ += block.size();
         });
         const bool heard = grid_.fit(samples_);
-        std::copy(samples_.data() + hop_, samples_.data() + filled_, samples_.data());
-        filled_ -= to_size(hop_);
+        std::copy(samples_.data() + hop, samples_.data() + filled_, samples_.data());
+        filled_ -= hop;
 
         std::ranges::fill(bin_odds_, impossible);
         for (std::size_t order = 1; heard && order <= grid_.orders(); ++order) keep_better(order);
-        for (std::size_t point = 0; point < log_odds.size(); ++point) {
-            T best = bin_odds_[edges_[point]];
-            for (std::size_t bin = edges_[point] + 1; bin < edges_[point + 1]; ++bin) {
+        for (std::size_t point = 0; point < log_odds_.size(); ++point) {
+            float best = impossible;
+            for (std::size_t bin = edges_[point]; bin < edges_[point + 1]; ++bin) {
                 best = (std::max)(best, bin_odds_[bin]);
             }
-            log_odds[point] = best;
+            log_odds_[point] = best;
         }
         return heard;
     }
 
     void reset() noexcept {
         resampler_.reset();
-        std::ranges::fill(samples_, T(0));
-        filled_ = to_size(frame_size_ / 2 + Index{delay_frames_ - 1} * hop_);
+        samples_ = {};
+        filled_ = frame_size / 2 + (delay_frames - 1) * hop;
     }
 
-    [[nodiscard]] int delay_frames() const noexcept { return delay_frames_; }
-
-    /// Of the last frame.
+    /// Of each pitch against none; `impossible` below 55 Hz and above 950 Hz.
+    [[nodiscard]] const pitch_scale::Row& log_odds() const noexcept { return log_odds_; }
     [[nodiscard]] double energy() const noexcept { return grid_.energy(); }
 
 private:
-    static constexpr T impossible = -1000;
-    static constexpr double least_rate_hz = 2'000;
-
-    /// The rate leaves room for two harmonics of the highest pitch.
-    static int hop_for(const PitchConfig& config) noexcept {
-        const double rate_hz = std::clamp(5 * config.max_hz, least_rate_hz, pitch_rate_hz);
-        return static_cast<int>(std::ceil(rate_hz / pitch_frames_per_s));
-    }
-
-    [[nodiscard]] double rate_hz() const noexcept { return hop_ * pitch_frames_per_s; }
-
-    /// Every bin is tried, not only those on the scale: the multiples of any bin are then bins
-    /// too, so a subharmonic never wins by falling closer to the truth than the pitch itself.
-    [[nodiscard]] HarmonicGrid<T> make_grid(const PitchConfig& config) const {
-        const auto size = std::bit_ceil(static_cast<unsigned>(50 * rate_hz() / config.min_hz));
-        const auto bin = [&](double hz) {
-            return static_cast<int>(std::lround(hz * size / rate_hz()));
-        };
-        return {frame_size_, static_cast<int>(size), bin(config.min_hz), bin(config.max_hz),
-                pitch_harmonics};
-    }
+    static constexpr int hop = 20;
+    static constexpr double rate_hz = hop * pitch_frames_per_s;
+    static constexpr int frame_size = 3 * hop;
+    static constexpr int fft_size = 1280;
+    static constexpr int first_bin = 35;
+    static constexpr int last_bin = 610;
 
     // Lanes past an order's last pitch repeat a lower order's share, and so never win.
     void keep_better(std::size_t order) noexcept {
-        const LogBayesFactor<T, 3> factor(order, to_size(frame_size_));
-        factor.for_each(grid_.shares(order), static_cast<T>(periodic_share),
+        const LogBayesFactor<float, 2> factor(order, frame_size);
+        factor.for_each(grid_.shares(order), periodic_share,
                         [best = bin_odds_.data()]<class P>(std::size_t i, const P& log_odds)
                             BLANCH_KERNEL { larger(log_odds, P::load(best + i)).store(best + i); });
     }
 
-    int hop_;
-    Resampler<T> resampler_;
-    int frame_size_;
-    int delay_frames_;
-    std::vector<T> samples_;  // from the start of the next frame
+    Resampler<float> resampler_{pitch_rate_hz, rate_hz};
+    std::array<float, frame_size / 2 + (delay_frames + 1) * hop>
+        samples_{};  // From a frame's start
     std::size_t filled_ = 0;
-    HarmonicGrid<T> grid_;
-    AlignedVector<T> bin_odds_;
-    std::vector<std::size_t> edges_;  // the first bin of each pitch on the scale
+    HarmonicGrid<float> grid_;
+    AlignedVector<float> bin_odds_;
+    std::array<std::size_t, pitch_scale::size + 1> edges_{};  // The first bin of each pitch
+    pitch_scale::Row log_odds_{};
 };
 
 }  // namespace blanch::detail

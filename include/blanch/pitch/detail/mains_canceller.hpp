@@ -23,6 +23,7 @@ public:
             std::copy_n(in.data(), count, out.data());
             const Comb& comb = combs_[combs_[1].benefit() > combs_[0].benefit() ? 1 : 0];
             if (comb.is_hum()) subtract(&comb.prediction()[filled_], out.first(count));
+            has_cancelled_ = has_cancelled_ || comb.is_hum();
             in = in.subspan(count);
             out = out.subspan(count);
             filled_ += count;
@@ -31,6 +32,8 @@ public:
     }
 
     void reset() noexcept { *this = {}; }
+
+    [[nodiscard]] bool has_cancelled() const noexcept { return has_cancelled_; }
 
 private:
     using Comb = MainsComb<T>;
@@ -58,6 +61,7 @@ private:
     std::array<Comb, 2> combs_{Comb(50), Comb(60)};
     typename Comb::Block block_{};
     std::size_t filled_ = 0;
+    bool has_cancelled_ = false;
 };
 
 }  // namespace blanch::detail

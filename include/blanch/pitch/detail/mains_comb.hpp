@@ -37,7 +37,8 @@ public:
         advance(error, static_cast<T>(weight / blocks_), next_delay(match, weight));
         const bool real = benefit_ > (is_hum_ ? least_benefit / 2 : least_benefit);
         const bool stopped = match.error > 4 * energy;
-        is_hum_ = real && !is_note() && !stopped;
+        hum_like_blocks_ = is_note() ? 0 : (std::min)(hum_like_blocks_ + 1, settling_blocks);
+        is_hum_ = real && hum_like_blocks_ == settling_blocks && !stopped;
     }
 
     /// Passes a block of digital silence. It holds no hum, but the mains keep their phase.
@@ -71,10 +72,13 @@ private:
     /// Twice the drift of a large grid.
     static constexpr double most_drift = 0.002;
     /// A note at a multiple of the mains frequency repeats this many times in a period.
-    static constexpr std::array<double, 6> note_divisors{2, 3, 5, 7, 11, 13};
+    static constexpr std::array<double, 12> note_divisors{2,  3,  5,  7,  11, 13,
+                                                          17, 19, 23, 29, 31, 37};
     /// The energy of a note's change from one repeat to the next, as a share of its own.
     static constexpr T negligible_change = T(0.02);
     static constexpr double repeat_blocks = 16;
+    /// While the mean is new, the start of a note makes it look like hum for a moment.
+    static constexpr int settling_blocks = 24;
     /// The input must confirm a change to within about a third.
     static constexpr double doubt_weight = 6;
     /// Blocks up to this many times the energy of the quietest count in full.
@@ -245,6 +249,7 @@ private:
     double benefit_ = 0;
     double slope_ = 0;                                    // its running energy
     std::array<Repeat, note_divisors.size()> repeats_{};  // running means
+    int hum_like_blocks_ = 0;                             // in a row
     bool is_hum_ = false;
 };
 

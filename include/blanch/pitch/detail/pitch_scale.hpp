@@ -1,36 +1,40 @@
 #pragma once
 
+// The pitches that the tracker chooses among. They cover the limits whatever range is asked for,
+// so that a pitch outside that range is known for what it is.
+
+#include <array>
 #include <cmath>
-#include <cstddef>
 
-#include "blanch/pitch/pitch_config.hpp"
-#include "blanch/simd/aligned.hpp"
+#include "blanch/simd/dispatch.hpp"
 
-namespace blanch::detail {
+namespace blanch::detail::pitch_scale {
 
-/// The pitches that the tracker chooses among: a quarter of a semitone apart or a little less, so
-/// that they fill whole packs.
-struct PitchScale {
-    static constexpr double widest_step = 0.0145;
+inline constexpr int size = 128;
+/// With these, the second to sixth harmonics all lie close to whole steps.
+inline constexpr int steps_per_octave = 19;
+inline constexpr double lowest_hz = 23;
 
-    explicit PitchScale(const PitchConfig& config) noexcept
-        : min_hz(config.min_hz),
-          size(padded<float>(
-              1 + static_cast<std::size_t>(std::log(config.max_hz / min_hz) / widest_step))),
-          step(std::log(config.max_hz / min_hz) / static_cast<double>(size - 1)) {}
+/// A value for each pitch.
+using Row = std::array<float, size>;
 
-    [[nodiscard]] double hz(std::size_t point) const noexcept {
-        return min_hz * std::exp(step * static_cast<double>(point));
-    }
+inline double hz_at(double point) noexcept {
+    return lowest_hz * std::exp2(point / steps_per_octave);
+}
 
-    /// How many steps make this change in the logarithm of pitch, at most the whole scale.
-    [[nodiscard]] std::size_t steps_in(double log_ratio) const noexcept {
-        return (std::min)(static_cast<std::size_t>(log_ratio / step), size - 1);
-    }
+inline double point_of(double hz) noexcept { return steps_per_octave * std::log2(hz / lowest_hz); }
 
-    double min_hz;
-    std::size_t size;
-    double step;  ///< In the natural logarithm of pitch
-};
+/// The whole steps from a pitch to this multiple of it.
+inline int steps_to(double multiple) noexcept {
+    return static_cast<int>(std::lround(steps_per_octave * std::log2(multiple)));
+}
 
-}  // namespace blanch::detail
+/// As `for_each_pack` over a row, which is a whole number of packs.
+template <class Body>
+void for_each_pack(const Body& body) noexcept {
+    vectorised<float>([=]<class P>() BLANCH_KERNEL {
+        for (Index i = 0; i < size; i += P::lanes) body.template operator()<P>(i);
+    });
+}
+
+}  // namespace blanch::detail::pitch_scale

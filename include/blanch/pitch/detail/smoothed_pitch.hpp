@@ -1,97 +1,99 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstddef>
-#include <limits>
+#include <optional>
 #include <span>
+#include <vector>
 
-#include "blanch/pitch/detail/low_band_evidence.hpp"
-#include "blanch/pitch/detail/pitch_hmm.hpp"
-#include "blanch/pitch/detail/pitch_refinement.hpp"
-#include "blanch/pitch/detail/voice_prior.hpp"
+#include "blanch/models/generated/pitch_scorer.hpp"
+#include "blanch/models/noise_print.hpp"
+#include "blanch/pitch/detail/pitch_scorer.hpp"
+#include "blanch/pitch/detail/refined_pitch.hpp"
+#include "blanch/pitch/detail/sub_bass_pitch.hpp"
 
 namespace blanch::detail {
 
-/// The default method: gather each frame's evidence, weigh it with what the voice has done so far,
-/// decide with some hindsight, and refine the pitch on the whole band.
+/// The default method: score each frame's evidence, decide with some hindsight, and refine the
+/// pitch on the whole band. It computes in float for either `T`.
 template <Sample T>
 class SmoothedPitch {
 public:
     explicit SmoothedPitch(const PitchConfig& config)
-        : scale_(config),
-          frame_size_(pitch_frame_size(config, pitch_rate_hz)),
-          evidence_(config, scale_),
-          prior_(scale_),
-          hmm_(scale_, to_size(delay_frames - evidence_.delay_frames())),
-          log_odds_(scale_.size) {}
+        : min_hz_(config.min_hz),
+          max_hz_(config.max_hz),
+          first_point_(static_cast<int>(pitch_scale::point_of(min_hz_))),
+          last_point_(static_cast<int>(pitch_scale::point_of(max_hz_)) + 1) {
+        if (min_hz_ < SubBassPitch<T>::highest_hz) sub_bass_.emplace(min_hz_);
+    }
 
     /// How many samples `estimate` needs before the moment that it describes, and after.
-    [[nodiscard]] int past() const noexcept { return frame_size_ / 2; }
-    [[nodiscard]] int future() const noexcept { return delay_frames * pitch_hop; }
+    [[nodiscard]] static constexpr int past() noexcept { return refinement_reach; }
+    [[nodiscard]] static constexpr int future() noexcept { return delay_frames * pitch_hop; }
 
     /// The same samples after whitening and before, one hop on from the last call's.
     PitchFrame estimate(std::span<const T> whitened, std::span<const T> plain) noexcept {
-        if (evidence_.update(whitened.last(pitch_hop), log_odds_)) {
-            prior_.add_to(log_odds_, evidence_.energy());
+        scorer_.update(newest(whitened, narrowed_[0]), newest(plain, narrowed_[1]), weights_);
+        const auto [point, voicing] = decide(
+            smoother_.update(scorer_.likelihood(), scorer_.filtered()), first_point_, last_point_);
+        if (sub_bass_) {
+            const PitchFrame note = sub_bass_->estimate(plain, past());
+            if (note.f0_hz > 0) return is_in_range(note.f0_hz) ? note : PitchFrame();
         }
-        // Frames overlap, and each sample should count once.
-        Eigen::Map<Spectrum<T>>(log_odds_.data(), std::ssize(log_odds_)) *=
-            T(pitch_hop) / static_cast<T>(frame_size_);
-        const auto [point, voicing] = hmm_.update(log_odds_);
-        prior_.learn(point, voicing);
         if (voicing <= 0.5) return {.voicing = voicing};
 
-        // The whitener notches out a held note, and the notches' movement shakes its pitch: the
-        // plain samples serve where harmonics explain them better.
-        Fit first = fit(whitened, point);
-        Fit second = fit(plain, point);
-        Fit& better = second.log_odds > first.log_odds ? second : first;
-        const double f0_hz = better.order > 0 ? pitch_rate_hz * better.probes.refine(better.order)
-                                              : scale_.hz(point);
+        const double f0_hz = refined_pitch_hz(pitch_scale::hz_at(point), whitened, plain);
+        if (!is_in_range(f0_hz)) return {};
         return {.f0_hz = f0_hz, .voicing = voicing};
     }
 
     void reset() noexcept {
-        evidence_.reset();
-        prior_.reset();
-        hmm_.reset();
+        scorer_.reset();
+        smoother_.reset();
+        if (sub_bass_) sub_bass_->reset();
+    }
+
+    void set_noise_sample(const NoisePrint& print) {
+        const Spectrum<float> psd = print.spectra.atoms.rowwise().sum();
+        scorer_.features().set_noise_sample(
+            ScaleSpectrum::levels_of(as_span(psd), print.spectra.sample_rate_hz));
     }
 
 private:
-    /// With a whitener's 32 ms, the tracker answers within 120 ms.
-    static constexpr int delay_frames = 8;
+    /// With a whitener's 32 ms, the tracker answers within 135 ms.
+    static constexpr int delay_frames = 10;
+    /// A pitch right on a bound is not lost to the error of its estimate.
+    static constexpr double tolerance = 1.01;
 
-    /// The most probable number of harmonics near a pitch; none for a silent frame.
-    struct Fit {
-        PitchProbes<T> probes;
-        std::size_t order = 0;
-        float log_odds = std::numeric_limits<float>::lowest();
-    };
+    using Narrowed = std::array<float, std::same_as<T, float> ? 0 : PitchFeatures::span>;
 
-    [[nodiscard]] Fit fit(std::span<const T> samples, std::size_t point) const noexcept {
-        const std::span<const T> frame = samples.first(to_size(frame_size_));
-        const double pitch = scale_.hz(point) / pitch_rate_hz;
-        const auto max_order =
-            static_cast<std::size_t>(std::clamp<double>(0.49 / pitch, 1, pitch_harmonics));
-        Fit best{{frame, pitch, PitchScale::widest_step * pitch, max_order}};
-        const double energy = energy_of(frame);
-        for (std::size_t order = 1; energy > 0 && order <= max_order; ++order) {
-            const auto share =
-                static_cast<float>(periodic_share * best.probes.fitted_energy(order) / energy);
-            const float log_odds = LogBayesFactor<float, 3>(order, frame.size()).of(share);
-            if (log_odds <= best.log_odds) continue;
-            best.order = order;
-            best.log_odds = log_odds;
-        }
-        return best;
+    [[nodiscard]] bool is_in_range(double f0_hz) const noexcept {
+        return f0_hz * tolerance >= min_hz_ && f0_hz <= tolerance * max_hz_;
     }
 
-    PitchScale scale_;
-    int frame_size_;
-    LowBandEvidence<T> evidence_;
-    VoicePrior<T> prior_;
-    PitchHmm<T> hmm_;
-    AlignedVector<T> log_odds_;
+    static PitchScorer::Samples newest(std::span<const T> samples,
+                                       [[maybe_unused]] Narrowed& room) noexcept {
+        if constexpr (std::same_as<T, float>) {
+            return samples.template last<PitchFeatures::span>();
+        } else {
+            std::ranges::transform(samples.last(room.size()), room.begin(),
+                                   [](T sample) { return static_cast<float>(sample); });
+            return room;
+        }
+    }
+
+    double min_hz_;
+    double max_hz_;
+    int first_point_;
+    int last_point_;
+    std::vector<float> weights_ = expand(generated::pitch_scorer);
+    PitchScorer scorer_{
+        PitchScorer::Corrections{.bass = 1.5F, .tone = 1, .sampled_tone = 3, .buried_tone = 2.0F}};
+    PitchSmoother smoother_{delay_frames - PitchFeatures::delay_frames};
+    std::optional<SubBassPitch<T>> sub_bass_;
+    std::array<Narrowed, 2> narrowed_{};
 };
 
 }  // namespace blanch::detail

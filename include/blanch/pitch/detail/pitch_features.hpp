@@ -1,0 +1,308 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "blanch/pitch/detail/low_band_evidence.hpp"
+#include "blanch/pitch/detail/recent_floor.hpp"
+#include "blanch/pitch/detail/scale_spectrum.hpp"
+#include "blanch/pitch/detail/voice_memory.hpp"
+
+namespace blanch::detail {
+
+/// Describes every pitch of a frame to the scorer. Levels enter only as ratios. The scorer's
+/// weights depend on all of this: after a change, train them again.
+class PitchFeatures {
+public:
+    static constexpr int rows = 52;
+    /// The samples that `update` takes, and how many hops of them lie after the frame's time.
+    static constexpr int span = 768;
+    static constexpr int delay_frames = 4;
+
+    /// Writes `rows` rows of the scale's size. False, and they are zero, if the frame is silent.
+    bool update(std::span<const float, span> whitened, std::span<const float, span> plain,
+                float* out) noexcept {
+        constexpr int centre = span - delay_frames * pitch_hop;
+        constexpr int last_hop = centre + (LowBandEvidence::delay_frames - 1) * pitch_hop;
+        if (!evidence_.update(whitened.subspan(last_hop, pitch_hop))) {
+            spectral_floor_.reset();
+            energy_floor_.reset();
+            std::fill_n(out, rows * pitch_scale::size, 0.0F);
+            return false;
+        }
+        short_.analyse(whitened.subspan(centre - short_frame / 2, short_frame));
+        long_.analyse(plain);
+        brief_.analyse(plain.subspan(centre - brief_frame / 2, brief_frame));
+        energies_ = {evidence_.energy(),
+                     power_about_mean(plain.subspan(centre - level_frame / 2, level_frame))};
+
+        write_evidence(out);
+        write_spectra(out);
+        write_context(out);
+        return true;
+    }
+
+    /// Tells it what the frame of the last update seems to have held.
+    void learn(int point, double probability) noexcept {
+        voice_.learn(point, probability, energies_);
+    }
+
+    void reset() noexcept {
+        evidence_.reset();
+        spectral_floor_.reset();
+        energy_floor_.reset();
+        voice_.reset();
+        means_ = {};
+        lasting_odds_ = {};
+        heard_frames_ = mean_clarity_ = 0;
+        clarity_ = 0;
+        faint_vowel_frames_ = 0;
+    }
+
+    /// From 0 to 1: how far the last frame is an unclear one, after a voice well above any rumble.
+    [[nodiscard]] float doubt_of_bass() const noexcept {
+        const float voice = Spectrum<float>::Map(voice_.familiarity().data(), pitch_scale::size)
+                                .tail<above_90_hz>()
+                                .maxCoeff();
+        return (std::min)(3 * voice, 1.0F) * std::clamp(1.2F - clarity_, 0.0F, 1.0F);
+    }
+
+    /// Whether the last frame is all but exactly periodic, and nothing says that it is background.
+    [[nodiscard]] bool is_lone_tone() const noexcept {
+        return clarity_ > 2 && is_foreground(&VoiceMemory::Energies::plain);
+    }
+
+    /// Whether the last frame has a clear pitch whose harmonics are no louder than in the sample.
+    [[nodiscard]] bool is_sampled_tone() const noexcept {
+        // A line stands 5 dB higher in the long frame than in the sample's.
+        constexpr float most_excess = 2.6F;
+        if (!sample_ || clarity_ < 1) return false;
+        const pitch_scale::Row& odds = evidence_.log_odds();
+        const Index point = std::ranges::max_element(odds) - odds.begin();
+        return std::ranges::all_of(excess_steps_, [&](int step) {
+            return long_.levels()[point + step] - (*sample_)[point + step] < most_excess;
+        });
+    }
+
+    /// The point of a faint tone that NLS has kept finding beneath a rumble, which whitening has
+    /// taken away, if nothing says that the tone is background.
+    [[nodiscard]] std::optional<int> buried_tone() const noexcept {
+        if (clarity_ > 1 || !is_foreground(&VoiceMemory::Energies::whitened)) return std::nullopt;
+        if (Spectrum<float>::Map(lasting_odds_.data(), pitch_scale::size).maxCoeff() < 6)
+            return std::nullopt;
+        const auto point =
+            static_cast<int>(std::ranges::max_element(lasting_odds_) - lasting_odds_.begin());
+        // At the ends of the evidence, the true pitch may lie beyond it.
+        const double hz = pitch_scale::hz_at(point);
+        if (hz < 70 || hz > 900) return std::nullopt;
+        Index loudest = 0;
+        long_.levels().maxCoeff(&loudest);
+        const bool is_buried =
+            pitch_scale::hz_at(static_cast<double>(loudest)) < (std::min)(0.8 * hz, 150.0);
+        return is_buried ? std::optional(point) : std::nullopt;
+    }
+
+    /// What the user has shown to be noise, which `reset` keeps.
+    void set_noise_sample(const std::optional<ScaleSpectrum::Levels>& levels) noexcept {
+        sample_ = levels;
+    }
+
+private:
+    using Levels = ScaleSpectrum::Levels;
+
+    static constexpr int short_frame = 384;
+    static constexpr int brief_frame = 176;
+    static constexpr int level_frame = 256;
+    static constexpr double level_memory_frames = 200;
+    static constexpr int below_1_khz = 104;  // Points of a spectrum
+    static constexpr int above_130_hz = 96;
+    static constexpr int above_2_khz = 21;
+    static constexpr int above_90_hz = 90;  // Points of the scale
+    /// 50 dB, in binary orders of power.
+    static constexpr float depth = 16.6F;
+    /// Zeros on either side of a curve, for the multiples that fall off the scale.
+    static constexpr int margin = 48;
+
+    template <class... Multiple>
+    static std::array<int, sizeof...(Multiple)> steps_to(Multiple... multiples) noexcept {
+        return {pitch_scale::steps_to(multiples)...};
+    }
+
+    [[nodiscard]] bool is_foreground(double VoiceMemory::Energies::*energy) const noexcept {
+        return !sample_ &&
+               2 * (energies_.*energy) > (std::max)(voice_.energies().*energy, means_.*energy);
+    }
+
+    static double power_about_mean(std::span<const float> samples) noexcept {
+        const auto count = static_cast<double>(samples.size());
+        const double mean = mean_of(samples);
+        return (std::max)(energy_of(samples) / count - mean * mean, 0.0);
+    }
+
+    /// A row for each of these steps along `curve_`. Each `write_` member moves `out` on.
+    void write_along_curve(std::span<const int> steps, float*& out) const noexcept {
+        for (const int step : steps) {
+            out = std::copy_n(curve_.data() + margin + step, pitch_scale::size, out);
+        }
+    }
+
+    /// For a whole number of packs.
+    template <class Formula>
+    static void map_to(const float* values, int count, float* out,
+                       const Formula& formula) noexcept {
+        vectorised<float>([=]<class P>() BLANCH_KERNEL {
+            for (int i = 0; i < count; i += P::lanes) formula(P::load(values + i)).store(out + i);
+        });
+    }
+
+    void write_evidence(float*& out) noexcept {
+        const float* odds = evidence_.log_odds().data();
+        const float best = Spectrum<float>::Map(odds, pitch_scale::size).maxCoeff();
+        const auto compressed = []<class P>(const P& x)
+                                    BLANCH_KERNEL { return 0.3F * sqrt(larger(x + 8.0F, 0.0F)); };
+        pitch_scale::for_each_pack(
+            [odds, lasting = lasting_odds_.data()]<class P>(Index i) BLANCH_KERNEL {
+                const P bounded = smaller(larger(P::load(odds + i), -5.0F), 10.0F);
+                multiply_add(bounded - P::load(lasting + i), 0.07F, P::load(lasting + i))
+                    .store(lasting + i);
+            });
+        curve_ = {};
+        map_to(odds, pitch_scale::size, &curve_[margin], compressed);
+        write_along_curve(evidence_steps_, out);
+        map_to(odds, pitch_scale::size, out, [=]<class P>(const P& x) BLANCH_KERNEL {
+            return 2.0F / (1.0F + 0.2F * (best - x));
+        });
+        out += pitch_scale::size;
+        clarity_ = compressed(Pack<float, 1>(best)).value - 1;
+    }
+
+    void write_spectra(float*& out) noexcept {
+        float* curve = &curve_[margin];
+        // Whitened noise is level, so the usual level stands for it.
+        const Levels& whitened = short_.levels();
+        const float usual =
+            whitened.tail<above_130_hz>().cwiseMax(whitened.maxCoeff() - depth).mean();
+        map_to(whitened.data(), ScaleSpectrum::points, curve,
+               [=]<class P>(const P& x)
+                   BLANCH_KERNEL { return 0.3F * log2<2>(1.0F + exp2<4>(x - usual)); });
+        write_along_curve(whitened_steps_, out);
+
+        const Levels& plain = long_.levels();
+        const auto under_peak = [least = plain.maxCoeff() - depth]<class P>(const P& x)
+                                    BLANCH_KERNEL { return 0.15F * larger(x - least, 0.0F); };
+        map_to(plain.data(), ScaleSpectrum::points, curve, under_peak);
+        write_along_curve(plain_steps_, out);
+        map_to(brief_.levels().data(), ScaleSpectrum::points, curve, under_peak);
+        write_along_curve(brief_steps_, out);
+
+        const Levels floor = spectral_floor_.update(plain);
+        const Levels excess = plain - floor.cwiseMax(sample_.value_or(floor));
+        map_to(excess.data(), ScaleSpectrum::points, curve, []<class P>(const P& x) BLANCH_KERNEL {
+            return 0.2F * smaller(larger(x, -2.0F), 12.0F);
+        });
+        write_along_curve(excess_steps_, out);
+    }
+
+    void write_context(float*& out) noexcept {
+        map_to(voice_.familiarity().data(), pitch_scale::size, out,
+               []<class P>(const P& x) BLANCH_KERNEL { return 2.0F * sqrt(x); });
+        out += pitch_scale::size;
+        out = std::ranges::copy(positions_, out).out;
+        for (const double value : describe_frame()) {
+            out = std::fill_n(out, pitch_scale::size, static_cast<float>(value));
+        }
+    }
+
+    /// What is the same for every pitch: how loud and clear the frame is, against what came before.
+    std::array<double, 14> describe_frame() noexcept {
+        heard_frames_ = (std::min)(heard_frames_ + 1, level_memory_frames);
+        means_.whitened += (energies_.whitened - means_.whitened) / heard_frames_;
+        means_.plain += (energies_.plain - means_.plain) / heard_frames_;
+        mean_clarity_ += (clarity_ - mean_clarity_) / heard_frames_;
+        const auto against = [](double energy, double other) {
+            return other > 0 ? 0.3 * std::log2(std::clamp(energy / other, 1e-3, 1e2)) : 0;
+        };
+        const auto difference = [](double level, double other) {
+            return 0.3 * std::clamp(level - other, -10.0, 10.0);
+        };
+        const auto level_of = [](double energy) {
+            return static_cast<float>(std::log2((std::max)(energy, 1e-60)));
+        };
+        const auto floors =
+            energy_floor_.update({level_of(energies_.whitened), level_of(energies_.plain)});
+        const auto over = [&](double energy, float floor) {
+            return std::sqrt(std::clamp(level_of(energy) - floor, 0.0F, 14.0F) + 1.0) - 2;
+        };
+        notice_fainter_voice(level_of(energies_.plain) - floors[1]);
+        return {
+            against(energies_.whitened, means_.whitened),
+            against(energies_.plain, means_.plain),
+            difference(brief_.levels().head<below_1_khz>().maxCoeff(), long_.levels().maxCoeff()),
+            difference(short_.levels().head<below_1_khz>().maxCoeff(),
+                       short_.levels().tail<above_2_khz>().maxCoeff()),
+            against(energies_.whitened, voice_.energies().whitened),
+            against(energies_.plain, voice_.energies().plain),
+            double{clarity_},
+            mean_clarity_,
+            voice_.fullness(),
+            sample_ ? 1.0 : 0.0,
+            over(energies_.whitened, floors[0]),
+            over(energies_.plain, floors[1]),
+            over(means_.whitened, floors[0]),
+            over(means_.plain, floors[1])};
+    }
+
+    /// A voice far below the last one would pass for background for ever. Once it has sounded
+    /// clearly for a quarter of a second, and the louder one has not, that one is forgotten.
+    void notice_fainter_voice(float over_floor) noexcept {
+        if (energies_.plain > voice_.energies().plain / 30) {
+            faint_vowel_frames_ = 0;
+        } else if (clarity_ > 0.8F && over_floor > 4 && ++faint_vowel_frames_ == 25) {
+            voice_.reset();
+            heard_frames_ = 0;
+        }
+    }
+
+    /// Where each pitch lies: along the scale, and how far below the usual speaking range.
+    static std::array<float, 2 * std::size_t{pitch_scale::size}> positions() noexcept {
+        std::array<float, 2 * std::size_t{pitch_scale::size}> values{};
+        for (std::size_t point = 0; point < pitch_scale::size; ++point) {
+            const double octaves = std::log2(pitch_scale::hz_at(static_cast<double>(point)) / 180);
+            values[point] = static_cast<float>(0.5 * octaves);
+            values[pitch_scale::size + point] = static_cast<float>((std::max)(-octaves - 1, 0.0));
+        }
+        return values;
+    }
+
+    // The multiples of each pitch at which a curve is read. Those between harmonics are low for
+    // the true pitch.
+    std::array<int, 4> evidence_steps_{0, -1, 1, pitch_scale::steps_per_octave};
+    std::array<int, 11> whitened_steps_ = steps_to(0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7);
+    std::array<int, 11> plain_steps_ = steps_to(0.5, 0.667, 0.93, 1, 1.075, 1.5, 2, 2.5, 3, 4, 5);
+    std::array<int, 5> brief_steps_ = steps_to(0.5, 1, 1.5, 2, 3);
+    std::array<int, 3> excess_steps_ = steps_to(1, 2, 3);
+    std::array<float, 2 * std::size_t{pitch_scale::size}> positions_ = positions();
+
+    LowBandEvidence evidence_;
+    ScaleSpectrum short_{short_frame, 512};  // Of the whitened samples
+    ScaleSpectrum long_{span, 1024};         // Of the plain ones, where no held note is notched
+    ScaleSpectrum brief_{brief_frame, 256};  // Of the plain ones too, for starts and ends
+    RecentFloor<ScaleSpectrum::points> spectral_floor_;
+    RecentFloor<2> energy_floor_;
+    std::optional<Levels> sample_;
+    VoiceMemory voice_;
+    VoiceMemory::Energies energies_;
+    VoiceMemory::Energies means_;  // Of the last two seconds
+    std::array<float, ScaleSpectrum::points + 2 * margin> curve_{};
+    pitch_scale::Row lasting_odds_{};  // A running mean of the evidence, over 0.15 s
+    double heard_frames_ = 0;
+    float clarity_ = 0;  // The best evidence: about 0 for noise, and 1 or more for a vowel
+    double mean_clarity_ = 0;
+    int faint_vowel_frames_ = 0;
+};
+
+}  // namespace blanch::detail
