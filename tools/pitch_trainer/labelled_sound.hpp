@@ -20,7 +20,8 @@ struct LabelledSound {
     std::vector<float> f0_hz;
 };
 
-inline constexpr std::size_t labelled_hop = synthetic::rate_hz / pitch_frames_per_s;
+inline constexpr auto labelled_hop =
+    static_cast<std::size_t>(synthetic::rate_hz) / pitch_frames_per_s;
 
 /// `count` samples at `pitch_rate_hz` of a sound that is played round and round at this speed.
 inline Samples played(std::span<const float> sound, std::size_t start, double speed,
