@@ -105,10 +105,12 @@ class PitchTracker(Analyzer[PitchTrack]):
         method: Method | Literal["none"] | None = None,
         preset: Preset = "default",
         model: Model | FilePath | None = None,
+        noise_sample: NoiseSample | None = None,
         min_hz: float | None = None,
         max_hz: float | None = None,
     ) -> None:
-        settings = settings_of(rate, channels, None if method == "none" else method, preset, model)
+        estimator = None if method == "none" else method
+        settings = settings_of(rate, channels, estimator, preset, model, None, noise_sample)
         require_types(float, min_hz=min_hz, max_hz=max_hz)
         native = _native.pitch_tracker(settings, min_hz, max_hz, method != "none")
         super().__init__(native, PitchTrack)
@@ -185,6 +187,8 @@ def pitch(
     method: Method | Literal["none"] | None = None,
     preset: Preset = "default",
     model: Model | FilePath | None = None,
+    noise_sample: NoiseSample | None = None,
+    pause: Pause | None = None,
     min_hz: float | None = None,
     max_hz: float | None = None,
 ) -> PitchTrack:
@@ -197,13 +201,14 @@ def pitch(
         The range to search, within 25 to 2000. By default 50 to 1100, and for the paper preset
         60 to 380.
     """
-    whole = WholeSignal(audio, rate)
+    whole = WholeSignal(audio, rate, noise_sample, pause)
     stream = PitchTracker(
         rate,
         whole.channels,
         method=method,
         preset=preset,
         model=model,
+        noise_sample=whole.noise_sample,
         min_hz=min_hz,
         max_hz=max_hz,
     )

@@ -113,7 +113,7 @@ def test_detect(options: Options) -> None:
     np.testing.assert_allclose(found.segments_s, np.array(labels, float).reshape(-1, 2), atol=1e-6)
 
 
-@cases([*COMMON[:5], {"method": "none"}, {"min_hz": 150, "max_hz": 300}])
+@cases([*COMMON[:6], COMMON[-1], {"method": "none"}, {"min_hz": 150, "max_hz": 300}])
 def test_pitch(options: Options) -> None:
     command("pitch", "out.npy", options)
     found = blanch.pitch(STEREO, RATE, **options)

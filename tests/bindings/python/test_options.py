@@ -46,6 +46,7 @@ MODEL = Path(__file__).parents[2] / "models/fixtures/format_1.json"
         (blanch.enhance, {"pause": 0.3}, r"\(start, end\)"),
         (blanch.enhance, {"save_model": "talk.wav"}, "must end in .json"),
         (blanch.pitch, {"min_hz": 400, "max_hz": 300}, "above min_hz"),
+        (blanch.pitch, {"noise_sample": 100 * HISS}, "louder than the whole input"),
         (blanch.pitch, {"method": "none", "model": MODEL}, "without whitening"),
     ],
 )

@@ -31,6 +31,22 @@ std::unique_ptr<Analyzer> make_noise_analyzer(const StreamSettings& stream,
                                                             hop_s, std::move(on_frame));
 }
 
+class PitchBank final : public AnalyzerBank<AnyPitchTracker<float>, PitchFrame> {
+public:
+    using AnalyzerBank::AnalyzerBank;
+
+private:
+    [[nodiscard]] std::vector<Problem> mismatches() const override {
+        std::vector<Problem> all;
+        for (const AnyPitchTracker<float>& tracker : processors) {
+            const auto* whitener = tracker.whitener().target<Whitener<AnyEstimator<float>>>();
+            const bool can_tell = whitener != nullptr && !tracker.has_cancelled_hum();
+            all.push_back(can_tell ? whitener->estimator().sample_mismatch() : Problem());
+        }
+        return all;
+    }
+};
+
 class DirectionBank final : public AnalyzerBank<AnyDirectionFinder<float>, DirectionFrame> {
 public:
     using AnalyzerBank::AnalyzerBank;
@@ -70,20 +86,27 @@ inline std::unique_ptr<Analyzer> make_analyzer(const StreamSettings& stream, con
                                                OnFrame<PitchFrame> on_frame) {
     detail::Checks()
         .that(!stream.signal, "pitch has no choice of signal")
-        .that(!stream.noise_sample.is_given(), "pitch takes no noise sample")
-        .that(job.whiten || !(stream.method || stream.model || stream.preset == Preset::fast),
-              "without whitening, pitch takes no method, model or fast preset")
+        .that(job.whiten || !(stream.method || stream.model || stream.preset == Preset::fast ||
+                              stream.noise_sample.is_given()),
+              "without whitening, pitch takes no method, model, fast preset or noise sample")
         .enforce();
-    const MethodSettings method = detail::method_of(stream, Method::parnmf, Signal::speech);
-    std::optional<AnyEstimator<float>> estimator;
-    if (job.whiten) estimator = make_estimator<float>(method, pitch_rate_hz);
+    StreamSettings whitening = stream;
+    whitening.sample_rate_hz = pitch_rate_hz;
+    const MethodSettings method = detail::method_of(whitening, Method::parnmf, Signal::speech);
     PitchConfig config{.sample_rate_hz = stream.sample_rate_hz, .preset = stream.preset};
     if (job.min_hz) config.min_hz = *job.min_hz;
     if (job.max_hz) config.max_hz = *job.max_hz;
-    std::vector trackers(detail::to_size(stream.channels), make_pitch_tracker(estimator, config));
-    return std::make_unique<detail::AnalyzerBank<AnyPitchTracker<float>, PitchFrame>>(
-        std::move(trackers), stream.channels, 1.0 / detail::pitch_frames_per_s,
-        std::move(on_frame));
+    const auto tracker_on = [&](const std::optional<AnyEstimator<float>>& estimator) {
+        return make_pitch_tracker(estimator, config);
+    };
+    auto trackers =
+        job.whiten
+            ? detail::processors_on(detail::estimators_for(whitening, method, Hearing::own_channel),
+                                    tracker_on)
+            : std::vector(detail::to_size(stream.channels), tracker_on(std::nullopt));
+    return std::make_unique<detail::PitchBank>(std::move(trackers), stream.channels,
+                                               1.0 / detail::pitch_frames_per_s,
+                                               std::move(on_frame));
 }
 
 /// What `blanch direction` runs. A noise sample must come from the same microphones, at their rate.

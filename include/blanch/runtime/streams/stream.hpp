@@ -48,10 +48,8 @@ public:
     /// Why the results so far are of no use, if so: the command would fail. Here it is a sample
     /// that is the noise of no channel.
     [[nodiscard]] virtual Problem problem() const {
-        const Estimators all = estimators();
-        const auto fits = [](const auto* estimator) { return !estimator->sample_mismatch(); };
-        return all.empty() || std::ranges::any_of(all, fits) ? Problem()
-                                                             : all[0]->sample_mismatch();
+        const std::vector<Problem> all = mismatches();
+        return all.empty() || std::ranges::count(all, Problem()) > 0 ? Problem() : all[0];
     }
 
     /// Lesser reasons to doubt them: the command would warn.
@@ -61,9 +59,9 @@ public:
             found.push_back(std::to_string(count) +
                             " NaN, infinite or huge samples were read as 0");
         }
-        const Estimators each = problem() ? Estimators() : estimators();
+        const std::vector<Problem> each = problem() ? std::vector<Problem>() : mismatches();
         for (std::size_t c = 0; c < each.size(); ++c) {
-            if (const Problem mismatch = each[c]->sample_mismatch()) {
+            if (const Problem& mismatch = each[c]) {
                 found.push_back(
                     detail::joined({"in channel ", std::to_string(c), ", ", *mismatch}));
             }
@@ -100,6 +98,13 @@ protected:
 private:
     /// One for each channel, one in all, or none.
     [[nodiscard]] virtual Estimators estimators() const = 0;
+
+    /// For each estimator, why the sample is not its noise, if so.
+    [[nodiscard]] virtual std::vector<Problem> mismatches() const {
+        std::vector<Problem> all;
+        for (const auto* estimator : estimators()) all.push_back(estimator->sample_mismatch());
+        return all;
+    }
 
     std::vector<float> samples_;
     std::vector<std::span<float>> block_;

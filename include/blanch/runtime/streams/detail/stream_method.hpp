@@ -30,7 +30,8 @@ inline Problem sample_use_problem(const StreamSettings& stream, const MethodSett
         "with the paper preset or a combiner of format 1, a noise sample needs ";
     return checks.that(method.method == Method::adaptive_nmf, need + "the method adaptive-nmf")
         .that(stream.noise_sample.sample_rate_hz == stream.sample_rate_hz,
-              need + "the stream's own sample rate")
+              joined({need, "the estimator's own sample rate, ", to_text(stream.sample_rate_hz),
+                      " Hz"}))
         .problem();
 }
 
