@@ -44,6 +44,7 @@ struct SoundLibrary {
             }
         };
         fill(made.song, 150, 0, song<>);
+        fill(made.song, 40, 0, chant<>);
         fill(made.events, 700, 0.4, synthetic::events<>);
         fill(made.hiss, 6, 1, hiss);
         fill(made.drone, 80, 0.2, drone);

@@ -52,6 +52,28 @@ Samples song(Random& random) {
     return out;
 }
 
+/// Syllables without breath or jitter, to a strict beat: a synthetic voice, which is no alarm.
+template <Lazy = float>
+Samples chant(Random& random) {
+    Samples out(length);
+    const double centre_hz = log_uniform(random, 95, 280);
+    const double beat_s = log_uniform(random, 0.2, 0.7);
+    const double seconds = beat_s * random.uniform(0.45, 0.85);
+    const int harmonics = 10 + random.below(25);
+    for (std::size_t at = 0; at < length; at += samples_in(beat_s)) {
+        const double start_hz = centre_hz * std::exp2(random.uniform(-0.4, 0.4));
+        const double glide = random.uniform(-0.3, 0.2) / seconds;
+        Samples note = harmonic_tone(
+            samples_in(seconds), harmonic_amplitudes(harmonics, random.uniform(0, 0.8), 1, random),
+            [=](double t) { return start_hz * (1 + glide * t); },
+            [=](double t) { return std::sin(turn / 2 * t / seconds); });
+        resonate(note, random.uniform(300, 850), random.uniform(100, 400));
+        resonate(note, random.uniform(900, 2300), random.uniform(150, 500));
+        add_at(out, at, normalised(std::move(note)), amplitude_of(random.uniform(-6, 0)));
+    }
+    return out;
+}
+
 /// A whistle, sweep, trill or note: `harmonics` partials on a pitch that may glide, arch and waver.
 template <Lazy = float>
 Samples tone(double seconds, double start_hz, int harmonics, Random& random) {

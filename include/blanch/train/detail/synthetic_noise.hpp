@@ -136,7 +136,7 @@ Samples repeated(Random& random) {
     Samples pattern;
     for (int sounds = 1 + random.below(3); sounds > 0; --sounds) {
         const double seconds = log_uniform(random, 0.04, 0.7);
-        const double pitch_hz = log_uniform(random, 150, 3000);
+        const double pitch_hz = log_uniform(random, 400, 4000);
         Samples sound = beeps ? normalised(tone(seconds, pitch_hz, 1 + random.below(8), random))
                               : event(random);
         if (beeps) taper(sound, 40, 40);
