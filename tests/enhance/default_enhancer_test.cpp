@@ -68,6 +68,14 @@ protected:
     }
 };
 
+TEST_F(DefaultEnhancer, RemovesWindBelowAVoice) {
+    const Samples voice = vowel(2 * second, 190);
+    Samples wind = coloured_noise<float>(voice.size(), 3, 1, -1.985, 0.98505);  // Below 25 Hz
+    wind = scaled(wind, 2 / std::sqrt(mean_power<float>(wind)));
+    const Samples error = mixed(enhanced(mixed(voice, wind)), scaled(voice, -1));
+    EXPECT_GT(loss_db(wind, error, second / 2, second), 12);
+}
+
 TEST_F(DefaultEnhancer, KeepsAVoiceFromItsFirstSampleToItsLast) {
     for (const double pitch_hz : {120, 210}) {
         const Samples voice = vowel(second / 2 + 201, pitch_hz);

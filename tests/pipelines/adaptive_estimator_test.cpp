@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "blanch/adaptive_nmf_noise_estimator.hpp"
+#include "blanch/train/detail/synthetic_events.hpp"
 #include "blanch/whitener.hpp"
 #include "support/allocations.hpp"
 #include "support/failure.hpp"
@@ -66,9 +67,12 @@ TYPED_TEST(AdaptiveEstimator, RecoversWithinThreeSecondsFromAChangeUnderSpeech) 
     }
 }
 
-TYPED_TEST(AdaptiveEstimator, DoesNotTakeCleanSpeechForNoise) {
+TYPED_TEST(AdaptiveEstimator, DoesNotTakeACleanVoiceForNoise) {
     using T = TypeParam;
-    const auto speech = mixed(syllables<T>(160'000, 16000), white_noise<T>(160'000), 1e-3);
+    Random random(4);
+    const std::vector<float> song = detail::synthetic::song(random);
+    const auto speech =
+        mixed(std::vector<T>(song.begin(), song.end()), white_noise<T>(song.size()), 1e-3);
     const double power = spectrogram<T>(speech, Framing::for_rate(16000)).mean();
     const Matrix<T> psd = estimate_noise<T>(speech, {.sample_rate_hz = 16000}).psd;
     EXPECT_LT(decibels(psd.rightCols(500).mean() / power), -20);

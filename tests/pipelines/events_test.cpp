@@ -84,12 +84,22 @@ TEST_P(Events, OfEveryKindSurviveInWhiteNoise) {
     }
 }
 
-// At its start it is like a noise that has been switched on, and is partly flattened: by the fast
-// preset even if it fades in.
-TEST_P(Events, ALoudBurstThatStartsAtOnceStillStandsOut) {
-    constexpr double snr_db = 35;
-    const auto burst = coloured_noise<float>(1200, 3, 0.5);
-    EXPECT_GT(snr_db - event_loss_db(burst, snr_db, {16000, GetParam()}), 10);
+// It starts just as a noise that is switched on does. The fast preset partly flattens it.
+TEST_P(Events, ALoudBurstThatStartsAtOnceIsKept) {
+    const double loss_db =
+        event_loss_db(coloured_noise<float>(1200, 3, 0.5), 35, {16000, GetParam()});
+    EXPECT_NEAR(loss_db, 0, GetParam() == Preset::fast ? 12 : 3);
+}
+
+TEST_P(Events, ANoiseThatStartsAndStaysBecomesBackground) {
+    constexpr std::size_t second = 16000;
+    std::vector<float> rumble(2 * second);
+    const auto started = coloured_noise<float>(4 * second, 3, 0.5, -0.99, 0);
+    rumble.insert(rumble.end(), started.begin(), started.end());
+    const auto noisy = mixed(white_noise<float>(rumble.size(), 7, 0.5), rumble);
+    const auto white =
+        whiten<float>(noisy, {.sample_rate_hz = second, .preset = GetParam(), .unit_noise = true});
+    EXPECT_NEAR(decibels(mean_power(std::span(white).last(second))), 0, 2);
 }
 
 TEST_P(Events, SurviveAcrossTheWholeBand) {

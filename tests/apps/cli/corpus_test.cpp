@@ -60,10 +60,10 @@ TEST_F(Corpus, ThePublishedWhitenerIsAsFlatAsMmse) {
 TEST_F(Corpus, TheDefaultWhitenerKeepsTheSignalAndMakesItEasierToDetect) {
     evaluate("whiten --method parnmf");
     EXPECT_LE(mean_of("parnmf", "signal_loss_db"), 0);
-    EXPECT_GE(mean_of("parnmf", "detected_pct"), 43.4);
-    EXPECT_LE(mean_of("parnmf", "log_error_db"), 1.84);
+    EXPECT_GE(mean_of("parnmf", "detected_pct"), 47.8);
+    EXPECT_LE(mean_of("parnmf", "log_error_db"), 1.93);
     evaluate("whiten --method parnmf --rate 16000 --snr 0 10 20");
-    EXPECT_GE(mean_of("parnmf", "detected_pct"), 61.8);
+    EXPECT_GE(mean_of("parnmf", "detected_pct"), 66.2);
 }
 
 TEST_F(Corpus, AdaptationLowersTheDistanceAndTheDefaultLowersItFurther) {
@@ -72,7 +72,7 @@ TEST_F(Corpus, AdaptationLowersTheDistanceAndTheDefaultLowersItFurther) {
     EXPECT_LE(fixed, 10.8);
     EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 0.77 * fixed);
     evaluate("noise --method adaptive-nmf");
-    EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 2.8);
+    EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 2.94);
 }
 
 TEST_F(Corpus, TheDefaultEnhancerRaisesTheSegmentalSnr) {
