@@ -72,7 +72,7 @@ TEST_F(Corpus, AdaptationLowersTheDistanceAndTheDefaultLowersItFurther) {
     EXPECT_LE(fixed, 10.8);
     EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 0.77 * fixed);
     evaluate("noise --method adaptive-nmf");
-    EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 2.94);
+    EXPECT_LE(mean_of("adaptive-nmf", "spectral_distance_db"), 2.8);
 }
 
 TEST_F(Corpus, TheDefaultEnhancerRaisesTheSegmentalSnr) {
