@@ -169,7 +169,8 @@ void add_enhancer_on_avx2(const std::string& title, Preset preset, double target
 void add_enhancer_with_sample(const std::string& title, Signal signal) {
     const auto make = [=](double rate_hz) {
         Enhancer taught(NoisePipeline({.sample_rate_hz = rate_hz, .signal = signal}));
-        taught.adapt_to(noisy_speech(static_cast<int>(rate_hz), 4));
+        constexpr double sample_s = 4;
+        taught.adapt_to(noisy_speech(static_cast<int>(rate_hz), sample_s));
         return taught;
     };
     add_ratio({.work = title + " at 48 kHz",
