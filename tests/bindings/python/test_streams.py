@@ -1,6 +1,7 @@
 """The classes, and how they get on with threads and signals."""
 
 import _thread
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -118,9 +119,12 @@ def interrupted(work: Callable[[], object], meanwhile: Callable[[], object]) -> 
         timer.start()
         work()
 
+    # A process that a shell started in the background ignores interrupts.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         start()
     timer.join()
+    signal.signal(signal.SIGINT, before)
 
 
 def test_a_long_call_frees_the_gil_refuses_a_second_thread_and_can_be_stopped() -> None:
