@@ -4,8 +4,6 @@ find_package(GTest REQUIRED)  # The synthetic signals are the tests'.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(bench_audio REQUIRED IMPORTED_TARGET sndfile soxr)
 
-set(BLANCH_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared"
-    CACHE PATH "Reference vectors and corpus; tests that need them skip when it is absent")
 set(BLANCH_BENCH_AREAS "" CACHE STRING "The folders of bench/ to build; empty for all")
 
 add_library(bench_support STATIC support/audio.cpp support/suite.cpp)

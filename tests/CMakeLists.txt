@@ -12,9 +12,6 @@ if(TARGET blanch_command)
 endif()
 include(GoogleTest)
 
-set(BLANCH_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared"
-    CACHE PATH "Reference vectors and corpus; tests that need them skip when it is absent")
-
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support_sources})
 blanch_program(test_support)

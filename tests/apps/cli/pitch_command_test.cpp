@@ -170,7 +170,7 @@ TEST_F(PitchCommand, TheDefaultIsFarBetterOnTheCorpus) {
     EXPECT_LE(mean_of("parnmf", "frame_errors_pct"), 5.8);
 }
 
-TEST_F(PitchCommand, NineInTenFramesWithAVoicingOfNineTenthsAreRight) {
+TEST_F(PitchCommand, NineInTenFramesOfTheCorpusWithAVoicingOfNineTenthsAreRight) {
     SKIP_WITHOUT_SHARED_FILES();
     double frames = 0;
     double right = 0;
