@@ -156,6 +156,7 @@ void score_mixtures(const EvaluateOptions& options, const Task& task,
     }
     const std::size_t scenes = std::max(material.noises.size(), task.score ? 0 : clips.size());
     results.noises = scene_names(material.noises, clips, scenes);
+    results.noise_recordings = material.noises.size();
     results.snrs_db = chosen(options.snrs_db, task.snrs_db);
     std::ranges::sort(results.snrs_db);
     results.trials = planned_trials(results);

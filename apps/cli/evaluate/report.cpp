@@ -89,9 +89,14 @@ std::string description_of(const Results& results) {
 }  // namespace
 
 std::string tables_of(const Results& results) {
-    std::string text = fmt::format(
-        "{}: means over {} {}(s), with 95 % intervals\n", description_of(results),
-        results.trials.size() / results.methods.size(), results.is_of_pairs() ? "pair" : "mixture");
+    std::string text = fmt::format("{}: means over {} {}(s)", description_of(results),
+                                   results.trials.size() / results.methods.size(),
+                                   results.is_of_pairs() ? "pair" : "mixture");
+    if (results.distinct_noises() > 1) {
+        text += fmt::format(", with 95 % intervals over the {} {}", results.distinct_noises(),
+                            results.is_of_pairs() ? "pairs" : "noises");
+    }
+    text += '\n';
     text += overall_table(results);
     if (results.is_of_pairs()) return text;
     for (std::size_t i = 0; i < results.metrics.size(); ++i) text += breakdown_table(results, i);

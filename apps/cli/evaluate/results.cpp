@@ -15,12 +15,16 @@ double t_quantile(std::size_t degrees) {
     return 1.95996 + inverse * (2.37227 + inverse * (2.82250 + inverse * 2.55585));
 }
 
+double mean_of(std::span<const double> values) {
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
 }  // namespace
 
 std::optional<Summary> summarise(std::span<const double> values) {
     if (values.empty()) return std::nullopt;
     const auto count = static_cast<double>(values.size());
-    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+    const double mean = mean_of(values);
     if (values.size() == 1) return Summary{mean};
     double squares = 0;
     for (const double value : values) squares += (value - mean) * (value - mean);
@@ -29,13 +33,23 @@ std::optional<Summary> summarise(std::span<const double> values) {
 
 std::optional<Summary> Results::summary(std::size_t metric, const Selection& which) const {
     std::vector<double> values;
+    std::vector<std::vector<double>> by_noise(distinct_noises());
     for (const Trial& trial : trials) {
         const bool selected = trial.method == which.method &&
                               trial.noise == which.noise.value_or(trial.noise) &&
                               trial.snr == which.snr.value_or(trial.snr);
-        if (selected && trial.scores[metric]) values.push_back(*trial.scores[metric]);
+        const std::optional<double>& score = trial.scores[metric];
+        if (!selected || !score) continue;
+        values.push_back(*score);
+        by_noise[trial.noise % by_noise.size()].push_back(*score);
     }
-    return summarise(values);
+    std::vector<double> means;
+    for (const std::vector<double>& scores : by_noise) {
+        if (!scores.empty()) means.push_back(mean_of(scores));
+    }
+    std::optional<Summary> result = summarise(means);
+    if (result) result->mean = mean_of(values);
+    return result;
 }
 
 }  // namespace blanch::cli

@@ -43,10 +43,17 @@ struct Results {
     std::vector<std::string> noises{};
     std::vector<double> snrs_db{};
     std::vector<Trial> trials{};
+    /// If `noises` goes round the recordings of noise more than once, their number.
+    std::optional<std::size_t> noise_recordings{};
+
+    [[nodiscard]] std::size_t distinct_noises() const noexcept {
+        return noise_recordings.value_or(noises.size());
+    }
 
     /// Recorded pairs have no chosen SNR, and `noises` has their names.
     [[nodiscard]] bool is_of_pairs() const noexcept { return snrs_db.empty(); }
 
+    /// The mixtures of one noise score alike, so the interval counts each noise once.
     [[nodiscard]] std::optional<Summary> summary(std::size_t metric, const Selection& which) const;
 };
 

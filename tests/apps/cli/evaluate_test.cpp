@@ -27,7 +27,8 @@ protected:
 TEST_F(Evaluate, PrintsTablesAndWritesARowForEachMixture) {
     const std::string tables =
         succeeds(line("whiten", "--method none oracle --snr 5 -5 --csv out.csv --plot out.png"));
-    for (const char* part : {"8000 Hz", "4 mixture", " ± ", "  red ", "  white ", "SNR -5 dB"}) {
+    for (const char* part :
+         {"8000 Hz", "4 mixture", "the 2 noises", " ± ", "  red ", "  white ", "SNR -5 dB"}) {
         EXPECT_THAT(tables, HasSubstr(part));
     }
     const auto rows = read_csv("out.csv");
@@ -188,6 +189,21 @@ TEST_F(Evaluate, ResamplingKeepsLengthAndAlignment) {
     EXPECT_LT(largest_difference(cli::load_recording("tone.wav", 8000), tone(8000)), 1e-3);
     EXPECT_LT(largest_difference(cli::load_recording("tone.wav", 96000), tone(96000)), 1e-3);
     EXPECT_EQ(cli::load_recording("tone.wav", 8000, 0.5).size(), 4000);
+}
+
+TEST(Summary, AnIntervalCountsEachNoiseOnce) {
+    cli::Results results{.task = "pitch", .preset = "default", .noise_recordings = 2};
+    // Two noises, each under two speakers and at two SNRs.
+    for (std::size_t scene = 0; scene < 4; ++scene) {
+        const double level = scene % 2 == 0 ? 1 : 3;
+        results.trials.push_back({0, scene, 0, {level - 5}});
+        results.trials.push_back({0, scene, 1, {level + 5}});
+    }
+    const cli::Summary all = results.summary(0, {}).value();
+    EXPECT_EQ(all.mean, 2);
+    EXPECT_NEAR(all.margin.value(), 12.706, 1e-3);
+    results.noise_recordings = 1;
+    EXPECT_FALSE(results.summary(0, {}).value().margin);
 }
 
 TEST(Summary, IntervalsFollowStudentsT) {
