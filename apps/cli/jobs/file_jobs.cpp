@@ -77,6 +77,8 @@ FileJobs::FileJobs(const FileOptions& files, SideFiles others)
     }
     others.written.push_back(files.plot);
     require_distinct(others.read, others.written);
+    // A table, which always has a format, replaces no recording at all.
+    if (!files.out_dir && files.format.empty()) require_no_second_input(plan_.pairs.front());
 }
 
 void FileJobs::run(const std::string& activity, const Work& work) const {

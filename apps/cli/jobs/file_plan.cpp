@@ -8,6 +8,7 @@
 #include <map>
 
 #include "support/audio_format.hpp"
+#include "support/demuxer.hpp"
 #include "support/messages.hpp"
 #include "support/recording_list.hpp"
 
@@ -40,14 +41,40 @@ fs::path result_name(fs::path name, const std::string& format) {
     return name += "." + (format.empty() ? "wav" : format);
 }
 
+fs::path folder_of(const std::string& path) { return fs::absolute(path).parent_path(); }
+
+bool shares_folder(const FilePair& pair) {
+    std::error_code ignored;
+    return fs::equivalent(folder_of(pair.input), folder_of(pair.output), ignored);
+}
+
+/// Whether no third file of the folder starts and ends with all that the two names share.
+bool is_all_that_a_pattern_matches(const FilePair& pair) {
+    const std::string first = fs::path(pair.input).filename();
+    const std::string second = fs::path(pair.output).filename();
+    const auto [first_rest, second_rest] = std::ranges::mismatch(first, second);
+    const auto last_difference = std::mismatch(first.rbegin(), std::reverse_iterator(first_rest),
+                                               second.rbegin(), std::reverse_iterator(second_rest));
+    const std::string start(first.begin(), first_rest);
+    const std::string end(last_difference.first.base(), first.end());
+    int matches = 0;
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(folder_of(pair.input), ignored)) {
+        const std::string name = entry.path().filename();
+        const bool is_hidden = start.empty() && name.starts_with('.');
+        if (is_hidden || !name.starts_with(start)) continue;
+        if (name.substr(start.size()).ends_with(end)) ++matches;
+    }
+    return matches == 2;
+}
+
 /// The user has not named the result, so a recording or a transcript of that name beside the
 /// input is an original.
 void require_no_neighbour(const FilePair& pair) {
-    const auto folder_of = [](const std::string& path) { return fs::absolute(path).parent_path(); };
     std::error_code ignored;
     const bool is_audio = has_audio_extension(pair.output);
     if ((is_audio || pair.output.ends_with(".txt")) && fs::exists(pair.output, ignored) &&
-        fs::equivalent(folder_of(pair.input), folder_of(pair.output), ignored)) {
+        shares_folder(pair)) {
         fail_on(pair.output, std::string("a result would replace this ") +
                                  (is_audio ? "recording" : "text") + "; choose another --out-dir");
     }
@@ -95,6 +122,15 @@ FilePlan plan_files(const FileOptions& files) {
     }
     require_own_names(plan.pairs);
     return plan;
+}
+
+void require_no_second_input(const FilePair& pair) {
+    if (pair.input != "-" && !pair.input.empty() && holds_original_audio(pair.output) &&
+        shares_folder(pair) && is_all_that_a_pattern_matches(pair)) {
+        fail_on(pair.output,
+                "is a recording, not an earlier result; give --out-dir DIR if both files are "
+                "inputs, or delete it to write there");
+    }
 }
 
 }  // namespace blanch::cli

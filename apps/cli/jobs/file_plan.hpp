@@ -24,4 +24,8 @@ struct FilePlan {
 /// that folder. Fails if two results would have one name. Nothing is written.
 FilePlan plan_files(const FileOptions& files);
 
+/// A pattern such as `talks/*` that matches two files reads as `IN OUT`. Fails if the pair may have
+/// come about so, and `OUT` is a recording rather than an earlier result.
+void require_no_second_input(const FilePair& pair);
+
 }  // namespace blanch::cli

@@ -212,7 +212,8 @@ std::optional<std::string> AudioDecoder::length_fault() const {
     if (const std::optional<double> claimed_s = source_.claimed_s()) {
         // A header may count a codec's delay and padding, or start its clock before the audio.
         const double step_s = av_q2d(source_.track().time_base);
-        const bool is_exact = is_lossless_ && !source_.is_format("caf");
+        const bool is_pcm = av_get_exact_bits_per_sample(source_.track().codecpar->codec_id) > 0;
+        const bool is_exact = is_lossless_ && (is_pcm || !source_.is_format("caf"));
         const double tolerance_s =
             is_exact ? (step_s * description_.sample_rate_hz > 1.5 ? 2 : 0.5) * step_s
                      : double{most_padding} / description_.sample_rate_hz;

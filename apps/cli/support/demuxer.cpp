@@ -14,12 +14,14 @@ extern "C" {
 #include <vector>
 
 #include "support/messages.hpp"
+#include "support/tags.hpp"
 
 namespace blanch::cli {
 namespace {
 
 constexpr const char* cannot_open = "cannot read as audio";
 constexpr std::int64_t packet_bytes = 16384;  // Large packets make WAV cheap to read.
+constexpr int w64_header_bytes = 24;          // Of each chunk
 
 /// A track's length as the header has it, before FFmpeg fills in guesses.
 std::optional<double> stated_length_s(const AVFormatContext& file, const AVStream& track) {
@@ -32,7 +34,7 @@ std::optional<double> stated_length_s(const AVFormatContext& file, const AVStrea
     return static_cast<double>(length_us) / AV_TIME_BASE;
 }
 
-/// A chunk of WAV or AIFF starts with four characters and a size that the file has room for.
+/// A chunk of WAV, AIFF or CAF starts with four characters and a size that the file has room for.
 bool starts_metadata(std::string_view bytes, bool is_big_endian, std::int64_t room) {
     if (bytes.size() < 8 || bytes.starts_with("TAG") || bytes.starts_with("ID3") ||
         bytes.starts_with("APETAGEX")) {
@@ -44,6 +46,17 @@ bool starts_metadata(std::string_view bytes, bool is_big_endian, std::int64_t ro
         size = 256 * size + static_cast<unsigned char>(bytes[is_big_endian ? 4 + i : 7 - i]);
     }
     return size <= room;
+}
+
+/// A chunk of W64 follows up to seven bytes of padding. It starts with a GUID, whose eighth byte is
+/// the same in all that are in use, and a size of 64 bits.
+bool starts_w64_metadata(std::string_view bytes) {
+    constexpr std::string_view below_4_gib("\0\0\0\0", 4);
+    if (bytes.size() < w64_header_bytes) return true;
+    for (std::size_t start = 0; start < 8 && start + w64_header_bytes <= bytes.size(); ++start) {
+        if (bytes[start + 7] == 0x11 && bytes.substr(start + 20, 4) == below_4_gib) return true;
+    }
+    return false;
 }
 
 /// Trying all of FFmpeg's formats takes as long as cleaning half a second, and these are certain.
@@ -75,6 +88,30 @@ bool moves_smoothly(const InputFile& file, std::int64_t position, std::size_t fr
         if (++leaps > bytes.size() / 32 || (bytes[last] == 0 && bytes[last + 1] == 0)) return false;
     }
     return true;
+}
+
+/// W64 and AU have no tag for the encoder, but few other programs write floats to them.
+bool is_own_result(const Demuxer& source) {
+    const AVCodecID codec = source.track().codecpar->codec_id;
+    if (source.is_format("w64")) return codec == AV_CODEC_ID_PCM_F32LE;
+    if (source.is_format("au")) return codec == AV_CODEC_ID_PCM_F32BE;
+    const auto names_us = [](const AVDictionary* tags) {
+        const AVDictionaryEntry* encoder = av_dict_get(tags, "encoder", nullptr, 0);
+        return encoder != nullptr && std::string_view(encoder->value) == own_encoder_name;
+    };
+    return names_us(source.file().metadata) || names_us(source.track().metadata);
+}
+
+bool holds_audio_that(const std::string& path, bool (*fits)(const Demuxer&)) {
+    std::error_code ignored;
+    if (path == "-" || !std::filesystem::is_regular_file(path, ignored)) return false;
+    try {
+        const InputFile file(path);
+        const Demuxer source(file);
+        return source.is_certain() && fits(source);
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 }  // namespace
@@ -112,24 +149,76 @@ void Demuxer::open() {
     score_ = kind != nullptr ? AVPROBE_SCORE_MAX
                              : av_probe_input_buffer2(io_.get(), &kind, "", nullptr, 0, 0);
     ffmpeg::check(score_, input_.name(), cannot_open);
+    int status = read_header(*kind);
+    // FFmpeg takes samples past a stale length for chunks, unless it cannot seek to look there.
+    if (status < 0 && av_match_name(kind->name, "w64,caf") != 0 && io_->seekable != 0 &&
+        avio_seek(io_.get(), 0, SEEK_SET) == 0) {
+        io_->seekable = 0;
+        status = read_header(*kind);
+    }
+    ffmpeg::check(status, input_.name(), std::string(cannot_open) + " (" + kind->name + ")");
+}
+
+int Demuxer::read_header(const AVInputFormat& kind) {
     // No protocol has this name, so a playlist can open nothing. The index only serves seeking.
     ffmpeg::Options options("protocol_whitelist=none:indexmem=4096:max_size=" +
                             std::to_string(packet_bytes));
     AVFormatContext* format = ffmpeg::own(avformat_alloc_context()).release();
     format->pb = io_.get();
     // FFmpeg forgets the length in a WAV's header if the file is too short for it.
-    const bool is_wav = std::string_view(kind->name) == "wav";
+    const bool is_wav = std::string_view(kind.name) == "wav";
     hides_size_ = is_wav;
     // It also searches 16-bit samples for a compressed stream, which is slow.
     if (is_wav) format->max_probe_packets = 1;
     // The parser would hide where the frames lie, and so what is missing between them.
-    if (std::string_view(kind->name) == "aac") {
+    if (std::string_view(kind.name) == "aac") {
         format->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
     }
-    const int status = avformat_open_input(&format, "", kind, options.entries());
+    const int status = avformat_open_input(&format, "", &kind, options.entries());
     hides_size_ = false;
-    ffmpeg::check(status, input_.name(), std::string(cannot_open) + " (" + kind->name + ")");
     format_.reset(format);
+    return status;
+}
+
+/// FFmpeg keeps to itself how many bytes of samples W64 and CAF claim, but has just read that. It
+/// is negative where CAF leaves it open, and empty where a pipe no longer has it.
+std::optional<std::int64_t> Demuxer::read_claimed_bytes() {
+    constexpr int caf_edit_count_bytes = 4;
+    const bool is_caf = is_format("caf");
+    if (!is_caf && !is_format("w64")) return {};
+    AVIOContext* const io = io_.get();
+    const std::int64_t start = avio_tell(io);
+    const int bytes_back = is_caf ? 8 + caf_edit_count_bytes : 8;
+    if (avio_seek(io, start - bytes_back, SEEK_SET) < 0) return {};
+    const auto size = static_cast<std::int64_t>(is_caf ? avio_rb64(io) : avio_rl64(io));
+    avio_seek(io, start, SEEK_SET);
+    return std::max<std::int64_t>(size, 0) - (is_caf ? caf_edit_count_bytes : w64_header_bytes);
+}
+
+/// Prepares plain samples to be read past their header's end, and returns the length that it
+/// states.
+std::optional<double> Demuxer::prepare_pcm(const AVStream& track) {
+    const AVCodecParameters& codec = *track.codecpar;
+    const std::int64_t frame_bytes =
+        std::int64_t{av_get_exact_bits_per_sample(codec.codec_id) / 8} *
+        codec.ch_layout.nb_channels;
+    const std::optional<double> length_s = stated_length_s(*format_, track);
+    if (frame_bytes <= 0) return length_s;
+    if (is_format("wav") || is_format("aiff")) {
+        pcm_frame_bytes_ = frame_bytes;
+        claimed_bytes_left_ = av_rescale(std::max<std::int64_t>(track.duration, 0), frame_bytes, 1);
+        av_opt_set_int(format_.get(), "ignore_length", 1, AV_OPT_SEARCH_CHILDREN);
+        is_track_over_ = holds_plain_samples();
+        return input_.is_pipe() ? length_s : length_s.value_or(0);
+    }
+    const std::optional<std::int64_t> claimed_bytes = read_claimed_bytes();
+    if (!claimed_bytes) return length_s;
+    pcm_frame_bytes_ = frame_bytes;
+    claimed_bytes_left_ = *claimed_bytes;
+    is_track_over_ = true;
+    if (claimed_bytes_left_ < 0) return {};
+    const std::int64_t frames = claimed_bytes_left_ / frame_bytes;
+    return static_cast<double>(frames) / codec.sample_rate;
 }
 
 /// Such a WAV is read as bytes from the start, which spares FFmpeg's search for a stream in it.
@@ -143,18 +232,11 @@ bool Demuxer::holds_plain_samples() const {
 void Demuxer::choose_track() {
     std::vector<std::optional<double>> lengths_s;
     for (const AVStream* track : std::span(format_->streams, format_->nb_streams)) {
-        // Ogg states no length: FFmpeg takes the time of the last page, even in a chain.
-        lengths_s.push_back(is_format("ogg") ? std::nullopt : stated_length_s(*format_, *track));
-        const AVCodecParameters& codec = *track->codecpar;
-        const int bits = av_get_exact_bits_per_sample(codec.codec_id);
-        if (track->index == 0 && bits >= 8 && (is_format("wav") || is_format("aiff"))) {
-            pcm_frame_bytes_ = std::int64_t{bits / 8} * codec.ch_layout.nb_channels;
-            claimed_bytes_left_ = av_rescale(std::max<std::int64_t>(track->duration, 0),
-                                             std::max<std::int64_t>(pcm_frame_bytes_, 0), 1);
-            av_opt_set_int(format_.get(), "ignore_length", 1, AV_OPT_SEARCH_CHILDREN);
-        }
+        lengths_s.push_back(track->index == 0 ? prepare_pcm(*track)
+                                              : stated_length_s(*format_, *track));
     }
-    is_track_over_ = holds_plain_samples();
+    // Ogg states no length: FFmpeg takes the time of the last page, even in a chain.
+    if (is_format("ogg")) lengths_s.clear();
     // It can fail for a picture, say. A fault in the audio shows when that is read.
     if (!is_track_over_) avformat_find_stream_info(format_.get(), nullptr);
     const int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0);
@@ -167,7 +249,6 @@ void Demuxer::choose_track() {
     // A program that writes to a pipe does not know the length yet, and states nearly 2 GiB.
     const bool is_placeholder = input_.is_pipe() && claimed_bytes_left_ >= 0x7e00'0000;
     if (!is_placeholder) claimed_s_ = lengths_s[static_cast<std::size_t>(index)];
-    if (pcm_frame_bytes_ > 0 && !input_.is_pipe()) claimed_s_ = claimed_s_.value_or(0);
 }
 
 bool Demuxer::read(AVPacket& packet) {
@@ -217,7 +298,7 @@ bool Demuxer::read_track(AVPacket& packet) {
 }
 
 /// A recorder that crashed leaves more samples than its header says. WAV has an option to read on;
-/// of AIFF, the remaining bytes are taken as they are.
+/// of the others, the remaining bytes are taken as they are.
 bool Demuxer::read_pcm(AVPacket& packet) {
     is_track_over_ = is_track_over_ || !read_track(packet);
     if (!is_track_over_) return true;
@@ -231,7 +312,7 @@ bool Demuxer::read_pcm(AVPacket& packet) {
 
 /// Where the header's samples end, there follow either more of them or the file's other chunks.
 void Demuxer::cut_at_metadata(AVPacket& packet, int claimed_end) {
-    constexpr int padded_header_bytes = 9;
+    constexpr int padded_header_bytes = 7 + w64_header_bytes;  // The longest
     const auto next = ffmpeg::own(av_packet_alloc());
     if (packet.size - claimed_end < padded_header_bytes && read_pcm(*next)) {
         if (av_grow_packet(&packet, next->size) < 0) throw std::bad_alloc();
@@ -242,8 +323,12 @@ void Demuxer::cut_at_metadata(AVPacket& packet, int claimed_end) {
     const std::int64_t room = input_.is_pipe() ? 1 << 24 : input_.size();
     // A chunk of odd size should be padded, though not every program does so.
     for (const std::string_view start : {rest, rest.substr(rest.starts_with('\0') ? 1 : 0)}) {
-        has_unread_recording_ = start.starts_with("RIFF") || start.starts_with("FORM");
-        if (has_unread_recording_ || starts_metadata(start, is_format("aiff"), room)) {
+        const std::string_view mark = start.substr(0, 4);
+        has_unread_recording_ =
+            mark == "RIFF" || mark == "FORM" || mark == "riff" || mark == "caff";
+        const bool is_chunk = is_format("w64") ? starts_w64_metadata(start)
+                                               : starts_metadata(start, !is_format("wav"), room);
+        if (has_unread_recording_ || is_chunk) {
             is_at_metadata_ = true;
             av_shrink_packet(&packet, claimed_end);
             return;
@@ -262,14 +347,11 @@ void Demuxer::follow_ogg_pages(const AVPacket& packet) {
 }
 
 bool holds_audio(const std::string& path) {
-    std::error_code ignored;
-    if (path == "-" || !std::filesystem::is_regular_file(path, ignored)) return false;
-    try {
-        const InputFile file(path);
-        return Demuxer(file).is_certain();
-    } catch (const Error&) {
-        return false;
-    }
+    return holds_audio_that(path, [](const Demuxer&) { return true; });
+}
+
+bool holds_original_audio(const std::string& path) {
+    return holds_audio_that(path, [](const Demuxer& source) { return !is_own_result(source); });
 }
 
 }  // namespace blanch::cli

@@ -43,6 +43,9 @@ private:
     static std::int64_t seek_bytes(void* demuxer, std::int64_t offset, int whence) noexcept;
 
     void open();
+    int read_header(const AVInputFormat& kind);
+    std::optional<std::int64_t> read_claimed_bytes();
+    std::optional<double> prepare_pcm(const AVStream& track);
     [[nodiscard]] bool holds_plain_samples() const;
     void choose_track();
     bool read_track(AVPacket& packet);
@@ -70,5 +73,8 @@ private:
 
 /// Whether a regular file has an audio track, whatever its name.
 bool holds_audio(const std::string& path);
+
+/// Whether it has one that this command did not write.
+bool holds_original_audio(const std::string& path);
 
 }  // namespace blanch::cli

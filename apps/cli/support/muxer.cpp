@@ -31,7 +31,7 @@ Muxer::Muxer(OutputFile& file, const AudioFormat& format, const AVCodecContext& 
     };
     // MP4 states its length in this unit, which is a millisecond by default.
     if (format.container == "ipod") set_option("movie_timescale", codec.sample_rate);
-    if (format.container == "aiff" && !tags.empty()) set_option("write_id3v2", 1);
+    if (format.container == "aiff") set_option("write_id3v2", 1);
     if (format.container == "wav" && has_broadcast_tags(tags)) {
         set_option("write_bext", 1);
         tags = with_broadcast_names(std::move(tags));
@@ -42,7 +42,14 @@ Muxer::Muxer(OutputFile& file, const AudioFormat& format, const AVCodecContext& 
     for (const auto& [key, value] : tags) {
         check(av_dict_set(&container->metadata, key.c_str(), value.c_str(), 0));
     }
-    check(avformat_write_header(container, options.entries()));
+    // Initialising names FFmpeg as the encoder, and settles Ogg's tags.
+    if (format.container == "ogg" || format.container == "opus") {
+        check(av_dict_set(&track->metadata, "encoder", own_encoder_name, 0));
+    }
+    check(avformat_init_output(container, options.entries()));
+    const char* encoder_key = format.container == "ipod" ? "encoding_tool" : "encoder";
+    check(av_dict_set(&container->metadata, encoder_key, own_encoder_name, 0));
+    check(avformat_write_header(container, nullptr));
     header_bytes_ = avio_tell(io_.get());
     if (format.codec.starts_with("pcm_")) io_->direct = 1;  // Its packets need no buffer.
 }

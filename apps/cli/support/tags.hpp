@@ -5,6 +5,9 @@
 
 namespace blanch::cli {
 
+/// The `encoder` tag of our results.
+inline constexpr const char* own_encoder_name = "blanch";
+
 /// The tag by which FLAC states its layout, or with 0 that it has none.
 inline constexpr const char* flac_speakers_tag = "WAVEFORMATEXTENSIBLE_CHANNEL_MASK";
 

@@ -127,6 +127,26 @@ TEST_F(Command, NoTableOrModelReplacesARecording) {
     succeeds("blanch noise in.wav out.npy && blanch noise in.wav out.npy");
 }
 
+TEST_F(Command, APatternThatMatchesTwoRecordingsReplacesNeither) {
+    fs::create_directory("talks");
+    ffmpeg("-i in.wav talks/a.wav talks/b.flac");
+    write_bytes("talks/.hidden", "");
+    refuses("blanch enhance talks/*", "talks/b.flac: is a recording, not an earlier result");
+    succeeds("cp in.wav talks/take1.wav && cp in.wav talks/take2.wav");
+    refuses("blanch whiten talks/take*", "give --out-dir DIR");
+    // No pattern gives just these.
+    succeeds("blanch whiten talks/a.wav talks/take1.wav && blanch whiten in.wav talks/take2.wav");
+}
+
+TEST_F(Command, AnEarlierResultIsReplacedInEachFormat) {
+    write_audio("in.wav", {{noisy_speech(2000)}});
+    for (const std::string& format : cli::audio_output_formats()) {
+        const std::string line = "blanch whiten --method mmse in.wav out." + format;
+        succeeds(line);
+        succeeds(line + " && rm out.*");
+    }
+}
+
 TEST_F(Command, AiffThatWouldOutgrowItsHeaderIsAnError) {
     const cli::AudioDescription audio{.sample_rate_hz = 16000, .channels = 1};
     cli::AudioFormat format = cli::output_format("out.aiff", false, std::nullopt, audio);

@@ -181,8 +181,8 @@ TEST_F(Recordings, KeepTheirTimingAfterADamagedStretch) {
 }
 
 TEST_F(Recordings, ThatEndEarlyAreReadAsFarAsTheyGo) {
-    for (const std::string options : {"-f wav", "-f aiff", "-f caf", "-f flac", "-f ogg", "-f mp3",
-                                      "-f webm", "-f mp4 -movflags +faststart"}) {
+    for (const std::string options : {"-f wav", "-f aiff", "-f caf", "-f w64", "-f flac", "-f ogg",
+                                      "-f mp3", "-f webm", "-f mp4 -movflags +faststart"}) {
         SCOPED_TRACE(options);
         ffmpeg("-i take.wav " + options + " cut");
         std::filesystem::resize_file("cut", std::filesystem::file_size("cut") * 3 / 5);
@@ -205,6 +205,37 @@ TEST_F(Recordings, AreReadPastAHeaderThatClaimsTooLittle) {
     ffmpeg("-i take.wav -t 1 stale.aiff -ss 1 -f s16be rest && cat rest >>stale.aiff");
     warns(copy("stale.aiff"), "though its header claims 1.000 s");
     EXPECT_LT(largest_difference(read_samples("out.wav"), take), 1e-6);
+}
+
+TEST_F(Recordings, InOtherFormatsAreReadPastAStaleHeaderToo) {
+    ffmpeg("-i take.wav -t 1 a.w64 -t 1 a.caf -t 1 a.au -ss 1 -f s16le le -ss 1 -f s16be be");
+    for (const auto& [name, rest] :
+         {std::pair("a.w64", "le"), std::pair("a.caf", "be"), std::pair("a.au", "be")}) {
+        SCOPED_TRACE(name);
+        write_bytes("stale", read_bytes(name) + read_bytes(rest));
+        warns(copy("stale"), "holds 6.001 s, though its header claims 1.000 s");
+        EXPECT_LT(largest_difference(read_samples("out.wav"), take), 1e-6);
+    }
+    warns("cat a.caf be | " + copy("-"), "holds 6.001 s");
+}
+
+TEST_F(Recordings, InW64AndCafEndWhereTheirNextChunkStarts) {
+    using namespace std::string_literals;
+    take.resize(second + 1);
+    write_audio("take.wav", {{take}, 48000});
+    succeeds(copy("take.wav", "a.w64 --bits 16") + " && " + copy("take.wav", "a.caf --bits 16"));
+    const std::string junk_guid = "junk\xf3\xac\xd3\x11\x8c\xd1\0\xc0\x4f\x8e\xdb\x8a"s;
+    const std::string content(40, 'x');
+    for (const std::string& bytes :
+         {read_bytes("a.w64") + std::string(6, '\0') + junk_guid + "\x40\0\0\0\0\0\0\0"s + content,
+          read_bytes("a.caf") + "free\0\0\0\0\0\0\0\x28"s + content}) {
+        write_bytes("chunks", bytes);
+        succeeds(copy("chunks"));
+        EXPECT_EQ(length(), take.size());
+    }
+    ffmpeg("-i take.wav -f caf - | cat >open.caf");
+    succeeds(copy("open.caf"));
+    EXPECT_EQ(length(), take.size());
 }
 
 TEST_F(Recordings, DoNotIncludeTheChunksAroundTheirSamples) {
