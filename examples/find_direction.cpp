@@ -13,7 +13,7 @@
 namespace {
 
 constexpr double rate_hz = 16000;
-constexpr double metres_per_sample = 343 / rate_hz;
+constexpr double metres_per_sample = blanch::speed_of_sound_in_air_m_s / rate_hz;
 
 /// A chirp in every second from the third.
 double chirps(double time_s) {
@@ -24,7 +24,7 @@ double chirps(double time_s) {
 
 /// Five seconds at one microphone: the chirps come from 37 degrees, and the fan is at 180.
 std::vector<float> heard_at(const blanch::Microphone& at, blanch::Random& hiss) {
-    const double lead_s = (0.8 * at.x_m + 0.6 * at.y_m) / 343;
+    const double lead_s = (0.8 * at.x_m + 0.6 * at.y_m) / blanch::speed_of_sound_in_air_m_s;
     blanch::Random fan(1);
     std::vector<float> samples(static_cast<std::size_t>(5 * rate_hz));
     const auto fan_delay = static_cast<std::size_t>(std::lround(at.x_m / metres_per_sample));

@@ -9,6 +9,8 @@
 
 #include "blanch/core/preset.hpp"
 #include "blanch/core/signal.hpp"
+#include "blanch/noise/pause.hpp"
+#include "blanch/spatial/geometry.hpp"
 
 namespace blanch::cli {
 
@@ -30,17 +32,10 @@ struct FileOptions {
     std::string plot{};  ///< Empty for none.
 };
 
-struct TimeSpan {
-    static constexpr double rounding_s = 0.001;  ///< By which a typed time may be off
-
-    double start_s = 0;
-    double end_s = 0;
-};
-
 /// Where the noise can be heard alone, and where to keep what is learnt.
 struct SampleOptions {
     std::string path{};
-    std::optional<TimeSpan> pause{};
+    std::optional<Pause> pause{};
     std::string save_model{};
 
     [[nodiscard]] bool is_given() const noexcept { return pause || !path.empty(); }
@@ -75,7 +70,7 @@ struct DirectionOptions {
     SampleOptions sample{};
     std::string microphones_path{};
     double elevation_deg = 0;
-    double speed_of_sound_m_s = 343;
+    double speed_of_sound_m_s = speed_of_sound_in_air_m_s;
     bool no_tracking = false;
 };
 

@@ -5,6 +5,7 @@
 
 #include "blanch/runtime/make_enhancer.hpp"
 #include "blanch/runtime/make_estimator.hpp"
+#include "blanch/runtime/streams/taught_estimator.hpp"
 #include "blanch/whitener.hpp"
 
 namespace blanch::lv2 {
@@ -94,11 +95,10 @@ std::unique_ptr<Engine> make_engine(const Setup& setup, Signal signal, const Noi
 
 NoisePrints learn_prints(const Setup& setup, Inputs sample) {
     NoisePrints prints;
+    const double rate_hz = setup.sample_rate_hz;
     for (std::size_t c = 0; c < estimator_count(setup); ++c) {
-        const bool hears_all =
-            setup.job == Job::denoise || noise_sample_problem(sample[c], setup.sample_rate_hz);
-        prints.push_back(
-            learn_noise_print(hears_all ? sample : sample.subspan(c, 1), setup.sample_rate_hz));
+        const SampleChannel own = setup.job == Job::whiten ? SampleChannel(c) : std::nullopt;
+        prints.push_back(learn_noise_print(channels_to_learn(sample, rate_hz, own), rate_hz));
     }
     return prints;
 }

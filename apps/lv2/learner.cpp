@@ -5,12 +5,11 @@
 #include <exception>
 #include <utility>
 
+#include "blanch/runtime/streams/sample_audio.hpp"
 #include "saved_prints.hpp"
 
 namespace blanch::lv2 {
 namespace {
-
-constexpr double longest_listening_s = 5;
 
 /// How many samples pass before any channel has one other than zero.
 std::size_t leading_silence(Inputs in) noexcept {
@@ -29,7 +28,7 @@ Learner::Learner(const Setup& setup, const LV2_Worker_Schedule* worker)
       worker_(worker),
       engines_(setup, {}),
       sample_(setup.channels,
-              std::vector<float>(worker != nullptr ? setup.samples_in(longest_listening_s) : 0)) {}
+              std::vector<float>(worker != nullptr ? setup.samples_in(longest_pause_s) : 0)) {}
 
 void Learner::follow(bool learn, bool forget, Inputs in) noexcept {
     // A switch that changes while the worker is busy is seen afterwards.

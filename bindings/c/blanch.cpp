@@ -296,7 +296,9 @@ blanch_status blanch_analyzer_flush(blanch_analyzer* analyzer) {
 blanch_status blanch_analyzer_snr_db(double* snr_db, const blanch_analyzer* analyzer,
                                      size_t channel) {
     return guarded([&] {
-        const std::optional<double> found = stream_of(analyzer).snr_db(channel);
+        const Analyzer& stream = stream_of(analyzer);
+        detail::Checks().range("channel", channel, 0, stream.channels() - 1).enforce();
+        const std::optional<double> found = stream.snr_db(channel);
         if (!found) fail("only a detector's channel that is not silent has an SNR");
         *required(snr_db, "snr_db") = *found;
     });

@@ -240,6 +240,7 @@ void add_all(nb::module_& module) {
     // Python need not destroy every object at exit, and a stream that is left is no fault.
     nb::set_leak_warnings(false);
     module.attr("version") = BLANCH_VERSION_TEXT;
+    module.attr("speed_of_sound_in_air_m_s") = speed_of_sound_in_air_m_s;
     add_settings(module);
     add_stream(module);
     add_filters(module);

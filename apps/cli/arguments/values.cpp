@@ -17,13 +17,13 @@ CLI::Validator between(double low, double high) {
     return {check, range};
 }
 
-TimeSpan pause_from(const std::string& text) {
+Pause pause_from(const std::string& text) {
     const std::vector<std::string> times = CLI::detail::split(text, ':');
     const auto is_time = [](const std::string& time) { return between(0, 1e7)(time).empty(); };
     if (times.size() != 2 || !std::ranges::all_of(times, is_time)) {
         throw UsageError("--pause: " + text + " is not START:END in seconds, such as 2:3.5");
     }
-    TimeSpan pause;
+    Pause pause;
     CLI::detail::lexical_cast(times[0], pause.start_s);
     CLI::detail::lexical_cast(times[1], pause.end_s);
     return pause;

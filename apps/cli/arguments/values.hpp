@@ -13,7 +13,7 @@ namespace blanch::cli {
 CLI::Validator between(double low, double high);
 
 /// Reads the START:END of `--pause`.
-TimeSpan pause_from(const std::string& text);
+Pause pause_from(const std::string& text);
 
 /// The parser would read 010 as octal and 0x10 as hexadecimal.
 void read_integers_as_decimal(CLI::App& command);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "blanch/runtime/make_direction_finder.hpp"
+#include "blanch/runtime/streams/teach_array.hpp"
 #include "commands/direction_plot.hpp"
 #include "commands/noise_lesson.hpp"
 #include "jobs/file_jobs.hpp"
@@ -35,22 +36,6 @@ DirectionConfig direction_config(const DirectionOptions& options) {
     return config;
 }
 
-void teach_array(Finder& finder, const NoiseSample& sample, int rate_hz) {
-    if (sample.channels.empty()) return;
-    if (sample.sample_rate_hz < rate_hz) {
-        fail_on(
-            sample.source,
-            fmt::format("at {:g} Hz, the noise sample lacks the upper band of the input at {} Hz",
-                        sample.sample_rate_hz, rate_hz));
-    }
-    const SampleAudio at_rate = resampled(sample, rate_hz);
-    const std::vector<std::span<const float>> spans = at_rate.spans();
-    if (const Problem problem = array_sample_problem<float>(spans, finder.channels(), rate_hz)) {
-        fail_on(sample.source, *problem);
-    }
-    finder.adapt_to(spans);
-}
-
 void find_directions(FileJob& job, const DirectionOptions& options, const DirectionConfig& config,
                      const NoiseTeacher& teacher) {
     AudioReader& input = job.input;
@@ -62,7 +47,9 @@ void find_directions(FileJob& job, const DirectionOptions& options, const Direct
     std::vector<Finder> finders;
     Finder& finder = finders.emplace_back(
         make_direction_finder(teacher.method().estimator(input.sample_rate_hz()), config));
-    teach_array(finder, lesson.sample(), input.sample_rate_hz());
+    if (const Problem problem = teach_array(finder, lesson.sample())) {
+        fail_on(lesson.sample().source, *problem);
+    }
 
     FrameTable table(job.output, {"azimuth_deg", "strength"}, 1);
     std::optional<DirectionPlot> plot;

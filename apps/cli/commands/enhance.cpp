@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "blanch/runtime/make_enhancer.hpp"
@@ -36,8 +36,8 @@ void enhance_file(FileJob& job, const EnhanceOptions& options, const NoiseTeache
     lesson.commit();
 
     if (watch.lost_most_without_voice()) {
-        warn(input.name(),
-             std::string(VoiceWatch::advice) + " --noise-sample or --pause, and --signal anything");
+        warn(input.name(), VoiceWatch::advice(teacher.method().settings,
+                                              "--noise-sample or --pause, and --signal anything"));
     }
 }
 
@@ -53,11 +53,14 @@ void run_enhance(const EnhanceOptions& options) {
         require_signal_to_enhance(method);
     }
     const NoiseTeacher teacher(options.sample, method);
-    jobs.run("Enhancing", [&](FileJob& job) { enhance_file(job, options, teacher); });
-    if (method.signal() != plain_signal) {
+    // Said with the first result, since a later file may fail.
+    std::atomic<bool> owes_note = method.signal() != plain_signal;
+    jobs.run("Enhancing", [&](FileJob& job) {
+        enhance_file(job, options, teacher);
+        if (!owes_note.exchange(false)) return;
         note(options.sample.pause ? "--pause" : teacher.source(),
              "kept all that is not this noise; --signal speech keeps only a voice");
-    }
+    });
 }
 
 }  // namespace blanch::cli

@@ -77,7 +77,7 @@ void estimate_file(FileJob& job, const NoiseOptions& options, const NoiseTeacher
     lesson.commit();
     input.warn_of_damage(invalid_samples_of(streams));
     if (teacher.method().settings.method == Method::adaptive_nmf &&
-        input.position_s() >= shortest_pause_s) {
+        input.position_s() >= Pause::shortest_s) {
         warn_if_unadapted(streams, input);
     }
 }

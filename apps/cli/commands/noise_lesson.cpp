@@ -9,8 +9,8 @@
 namespace blanch::cli {
 namespace {
 
-NoiseSample read_pause(AudioReader& input, const TimeSpan& pause) {
-    constexpr double rounding_s = TimeSpan::rounding_s;
+NoiseSample read_pause(AudioReader& input, const Pause& pause) {
+    constexpr double rounding_s = Pause::rounding_s;
     const std::string option = fmt::format("--pause {:g}:{:g}", pause.start_s, pause.end_s);
     const auto require = [&](bool is_within) {
         if (!is_within) fail_on(input.name(), option + " reaches past the end of the recording");
@@ -64,7 +64,7 @@ void NoiseLesson::conclude(std::span<const Problem> mismatches, const Estimator&
     }
     if (!model_) return;
     model_->write(text_of(*first.adapted_model()));
-    if (!first.is_adapted() && input_->position_s() < shortest_pause_s) {
+    if (!first.is_adapted() && input_->position_s() < Pause::shortest_s) {
         warn(input_->name(), "too short to adapt on, so the saved noise basis is unchanged");
     }
 }

@@ -5,7 +5,6 @@
 #include "blanch/noise/noise_sample.hpp"
 #include "blanch/simd/sanitize.hpp"
 #include "support/messages.hpp"
-#include "support/resampler.hpp"
 
 namespace blanch::cli {
 namespace {
@@ -31,10 +30,10 @@ void require_learner(const SampleOptions& options, const MethodChoice& method) {
     }
 }
 
-void require_long_enough(const TimeSpan& pause) {
-    if (pause.end_s - pause.start_s >= shortest_pause_s - TimeSpan::rounding_s) return;
+void require_long_enough(const Pause& pause) {
+    if (!pause.problem()) return;
     throw UsageError(fmt::format("--pause {:g}:{:g} must end at least {} s after it starts",
-                                 pause.start_s, pause.end_s, shortest_pause_s));
+                                 pause.start_s, pause.end_s, Pause::shortest_s));
 }
 
 NoiseSample read_sample(const std::string& path) {
@@ -56,19 +55,6 @@ NoiseSample read_sample(const std::string& path) {
 }
 
 }  // namespace
-
-SampleAudio resampled(SampleAudio sample, int to_hz) {
-    for (std::vector<float>& channel : sample.channels) {
-        Resampler resampler(static_cast<int>(sample.sample_rate_hz), to_hz);
-        const std::span<const float> body = resampler.process(channel);
-        std::vector<float> all(body.begin(), body.end());
-        const std::span<const float> tail = resampler.flush();
-        all.insert(all.end(), tail.begin(), tail.end());
-        channel = std::move(all);
-    }
-    sample.sample_rate_hz = to_hz;
-    return sample;
-}
 
 NoiseTeacher::NoiseTeacher(const SampleOptions& options, MethodChoice method)
     : method_(std::move(method)) {
@@ -101,9 +87,7 @@ Estimator NoiseTeacher::taught(const Kind& kind) const {
     const auto make = [&](const MethodSettings& settings) {
         return MethodChoice{method_.source, settings}.estimator(rate_hz);
     };
-    const MethodSettings& settings = method_.settings;
-    if (takes_noise_print(settings)) return taught_estimator(settings, sample_, kind.second, make);
-    return taught_estimator(settings, resampled(sample_, rate_hz), kind.second, make);
+    return taught_estimator(method_.settings, sample_, kind.second, make);
 }
 
 }  // namespace blanch::cli

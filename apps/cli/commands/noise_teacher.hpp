@@ -13,15 +13,10 @@
 
 namespace blanch::cli {
 
-/// Holds a whole frame, which is the least that can be learnt from.
-inline constexpr double shortest_pause_s = 0.05;
-
 /// The noise alone. It has no channels if none was given.
 struct NoiseSample : SampleAudio {
     std::string source{};  ///< The file that holds it
 };
-
-SampleAudio resampled(SampleAudio sample, int to_hz);
 
 /// Makes a method's estimators, which know the sample if there is one. It builds each kind once,
 /// however many recordings and threads ask.

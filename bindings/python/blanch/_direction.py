@@ -43,7 +43,7 @@ class DirectionFinder(Analyzer[DirectionTrack]):
         signal: Signal | None = None,
         noise_sample: NoiseSample | None = None,
         elevation_deg: float = 0,
-        speed_of_sound_m_s: float = 343,
+        speed_of_sound_m_s: float = _native.speed_of_sound_in_air_m_s,
         no_tracking: bool = False,
     ) -> None:
         positions = _positions(mics).tolist()
@@ -67,14 +67,14 @@ def direction(
     noise_sample: NoiseSample | None = None,
     pause: Pause | None = None,
     elevation_deg: float = 0,
-    speed_of_sound_m_s: float = 343,
+    speed_of_sound_m_s: float = _native.speed_of_sound_in_air_m_s,
     no_tracking: bool = False,
 ) -> DirectionTrack:
     """Find the azimuth of any event, or with `signal="speech"` of a voice, every 128 ms.
 
     A line of microphones cannot tell its two sides apart, so all its azimuths lie on one side. A
-    noise sample must come from the same microphones, at the audio's rate. `help(blanch)` describes
-    the common keywords. The others are:
+    noise sample must come from the same microphones, at the audio's rate or above. `help(blanch)`
+    describes the common keywords. The others are:
 
     mics
         A row (x, y, z) or (x, y) for each channel, in metres.

@@ -10,6 +10,7 @@ from ._types import Doubles, Floats, Pause, Singles
 _Columns: TypeAlias = tuple[Doubles, Singles, Singles]
 
 version: str
+speed_of_sound_in_air_m_s: float
 
 class Model:
     def text(self) -> str: ...

@@ -15,7 +15,7 @@ struct DirectionConfig {
     std::vector<Microphone> microphones{};
     /// Of the source, from the plane of x and y towards +z.
     double elevation_deg = 0;
-    double speed_of_sound_m_s = 343;
+    double speed_of_sound_m_s = speed_of_sound_in_air_m_s;
     /// Lets earlier blocks help with a weak one. Otherwise each block is judged alone.
     bool tracking = true;
 

@@ -14,6 +14,9 @@
 
 namespace blanch {
 
+/// At 20 degrees Celsius.
+inline constexpr double speed_of_sound_in_air_m_s = 343;
+
 /// A position, from any origin. Azimuth runs from +x towards +y.
 struct Microphone {
     double x_m = 0;
@@ -58,10 +61,10 @@ inline Microphone longest_baseline(std::span<const Microphone> microphones) noex
 
 /// Why no azimuth can be found with these microphones, if so.
 inline Problem geometry_problem(std::span<const Microphone> microphones,
-                                double speed_of_sound_m_s = 343) {
+                                double speed_of_sound_m_s = speed_of_sound_in_air_m_s) {
     constexpr double narrowest_m = 0.002;
     // 3 m of air. A wave must cross the array in a small part of a frame.
-    const double widest_m = 3 * speed_of_sound_m_s / 343;
+    const double widest_m = 3 * speed_of_sound_m_s / speed_of_sound_in_air_m_s;
     if (microphones.size() < 2 || std::ssize(microphones) > limits::max_microphones) {
         return detail::joined(
             {"the geometry has ", detail::counted(microphones.size(), "microphone"),

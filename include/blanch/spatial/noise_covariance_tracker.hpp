@@ -9,6 +9,7 @@
 
 #include "blanch/noise/noise_estimator.hpp"
 #include "blanch/noise/noise_sample.hpp"
+#include "blanch/noise/pause.hpp"
 #include "blanch/spatial/array_frame.hpp"
 #include "blanch/spatial/detail/covariance_shapes.hpp"
 
@@ -18,13 +19,12 @@ namespace blanch {
 template <Sample T>
 Problem array_sample_problem(ArraySamples<T> sample, std::size_t channels, double sample_rate_hz) {
     constexpr double shortest_s = 0.25;
-    constexpr double rounding_s = 0.001;
     if (sample.size() != channels || !detail::have_one_length(sample)) {
         return detail::joined({"the noise sample must have ",
                                detail::to_text(static_cast<double>(channels)),
                                " channels of one length, one for each microphone"});
     }
-    if (static_cast<double>(sample[0].size()) < (shortest_s - rounding_s) * sample_rate_hz) {
+    if (static_cast<double>(sample[0].size()) < (shortest_s - Pause::rounding_s) * sample_rate_hz) {
         return "the noise sample is too short: for an array it must last 0.25 s";
     }
     return noise_sample_problem(sample, sample_rate_hz);

@@ -1,4 +1,7 @@
+#include <numbers>
+
 #include "apps/cli/fixture.hpp"
+#include "blanch/runtime/streams/sample_audio.hpp"
 #include "support/signals.hpp"
 
 namespace blanch::test {
@@ -33,16 +36,39 @@ TEST_F(NoiseSampleOption, TheSampleMayHaveAnotherRateAndChannels) {
     }
 }
 
+TEST(SampleAudio, KeepsItsTimingAndLengthAtAnotherRate) {
+    const auto tone = [](double rate_hz) {
+        std::vector<float> samples(static_cast<std::size_t>(rate_hz / 10));
+        for (std::size_t i = 0; i < samples.size(); ++i) {
+            const double time_s = static_cast<double>(i) / rate_hz;
+            samples[i] = static_cast<float>(std::sin(10 * std::numbers::pi * time_s) *
+                                            std::sin(5000 * time_s));
+        }
+        return samples;
+    };
+    const SampleAudio sample{{tone(44100), tone(44100)}, 44100};
+    EXPECT_EQ(sample.at_rate(44100).channels, sample.channels);
+    for (const double rate_hz : {8000, 96000}) {
+        EXPECT_LT(largest_difference(sample.at_rate(rate_hz).channels[1], tone(rate_hz)), 0.01);
+    }
+}
+
 TEST_F(NoiseSampleOption, EnhanceSaysWhenTheSampleChangesWhatItKeeps) {
     const std::string line = "blanch enhance in.wav out.wav --noise-sample hiss.wav";
     EXPECT_THAT(run(line).notes, HasSubstr("--signal speech"));
     EXPECT_EQ(run(line + " --signal anything").notes, "");
     EXPECT_EQ(run(line + " --signal speech").notes, "");
+    const Outcome batch = run("blanch enhance in.wav absent.wav --out-dir clean --pause 0:0.05");
+    EXPECT_EQ(batch.status, 1);
+    EXPECT_THAT(batch.notes, HasSubstr("--signal speech"));
 }
 
 TEST_F(NoiseSampleOption, PlainEnhanceSaysWhenItFindsNoVoice) {
     write_audio("in.wav", {{white_noise<float>(48000, 1, 0.1)}});
-    warns("blanch enhance in.wav out.wav", "--noise-sample");
+    const std::string line = "blanch enhance in.wav out.wav";
+    warns(line, "give --noise-sample or --pause, and --signal anything\n");
+    warns(line + " --method fixed-nmf", "anything, without the method fixed-nmf\n");
+    warns(line + " --method fixed-nmf --preset fast", "fixed-nmf or the fast preset\n");
     succeeds("blanch enhance in.wav out.wav --signal speech");
 }
 

@@ -83,7 +83,7 @@ TEST_F(CAnalyzer, DetectsAsTheCommandDoes) {
     expect_as_command(detector, "detect", 0.005);
     EXPECT_OK(blanch_analyzer_snr_db(&snr_db, detector.get(), 1));
     EXPECT_NEAR(snr_db, std::stod(printed.substr(printed.rfind(':') + 1)), 0.05);
-    EXPECT_REFUSED(blanch_analyzer_snr_db(&snr_db, detector.get(), 2), "channel");
+    EXPECT_REFUSED(blanch_analyzer_snr_db(&snr_db, detector.get(), 2), "channel is 2");
 }
 
 TEST_F(CAnalyzer, TracksPitchAsTheCommandDoes) {

@@ -31,7 +31,7 @@ COMMON: list[Options] = [
     {"noise_sample": noise(0.5, 7)},
     {"noise_sample": noise(0.5, 7, 2) * np.array([1, 0.5], np.float32), "signal": "anything"},
     {"noise_sample": (noise(1, 7), 22050), "signal": "speech"},
-    {"noise_sample": noise(0.5, 7), "method": "adaptive-nmf", "preset": "paper"},
+    {"noise_sample": (noise(0.5, 7), 22050), "method": "adaptive-nmf", "preset": "paper"},
     {"pause": (0.05, 0.35)},
 ]
 
@@ -113,7 +113,7 @@ def test_detect(options: Options) -> None:
     np.testing.assert_allclose(found.segments_s, np.array(labels, float).reshape(-1, 2), atol=1e-6)
 
 
-@cases([*COMMON[:6], COMMON[-1], {"method": "none"}, {"min_hz": 150, "max_hz": 300}])
+@cases([*COMMON[:6], *COMMON[-2:], {"method": "none"}, {"min_hz": 150, "max_hz": 300}])
 def test_pitch(options: Options) -> None:
     command("pitch", "out.npy", options)
     found = blanch.pitch(STEREO, RATE, **options)
@@ -127,6 +127,7 @@ def test_pitch(options: Options) -> None:
     [
         *COMMON[:5],
         {"signal": "speech", "noise_sample": noise(0.5, 7, 4)},
+        {"noise_sample": (noise(1, 7, 4), 44100)},
         {"pause": (0, 0.4)},
         {"elevation_deg": 50, "speed_of_sound_m_s": 300, "no_tracking": True},
     ]

@@ -33,7 +33,7 @@ def test_a_dead_microphone_warns() -> None:
         (AUDIO, "mics.csv", {}, "array of positions"),
         (AUDIO[:, [0, 0, 0, 0]], MICS, {}, "fewer than two microphones work"),
         (AUDIO, MICS, {"noise_sample": noise(1)}, "one for each microphone"),
-        (AUDIO, MICS, {"noise_sample": (noise(1, 7, 4), 8000)}, "own sample rate"),
+        (AUDIO, MICS, {"noise_sample": (noise(1, 7, 4), 8000)}, "lacks the upper band"),
     ],
 )
 def test_refused(audio: Any, mics: Any, options: dict[str, Any], cause: str) -> None:

@@ -32,7 +32,6 @@ MODEL = Path(__file__).parents[2] / "models/fixtures/format_1.json"
         (blanch.enhance, {"max_attenuation_db": -15}, "from 0 to 100"),
         (blanch.enhance, {"signal": "anything"}, "needs a noise sample"),
         (blanch.enhance, {"preset": "fast", "noise_sample": HISS}, "no network runs"),
-        (blanch.enhance, {"preset": "paper", "noise_sample": (HISS, 8000)}, "own sample rate"),
         (blanch.enhance, {"method": "imcra", "pause": (0, 0.3)}, "takes no noise sample"),
         (blanch.enhance, {"noise_sample": HISS[:100]}, "too short"),
         (blanch.enhance, {"noise_sample": 0 * HISS}, "silent"),
@@ -71,6 +70,8 @@ def test_model_files_that_cannot_be_read_or_written() -> None:
 def test_removing_all_for_want_of_a_voice_warns_unless_asked_for() -> None:
     with pytest.warns(RuntimeWarning, match="next to no voice"):
         blanch.enhance(noise(6), RATE)
+    with pytest.warns(RuntimeWarning, match="without the method fixed-nmf"):
+        blanch.enhance(noise(6), RATE, method="fixed-nmf")
     blanch.enhance(noise(6), RATE, signal="speech")
 
 

@@ -14,6 +14,7 @@
 #include "blanch/runtime/make_pitch_tracker.hpp"
 #include "blanch/runtime/streams/detail/processor_bank.hpp"
 #include "blanch/runtime/streams/detail/stream_method.hpp"
+#include "blanch/runtime/streams/teach_array.hpp"
 
 namespace blanch {
 namespace detail {
@@ -109,21 +110,16 @@ inline std::unique_ptr<Analyzer> make_analyzer(const StreamSettings& stream, con
                                                std::move(on_frame));
 }
 
-/// What `blanch direction` runs. A noise sample must come from the same microphones, at their rate.
+/// What `blanch direction` runs.
 inline std::unique_ptr<Analyzer> make_analyzer(const StreamSettings& stream,
                                                const DirectionJob& job,
                                                OnFrame<DirectionFrame> on_frame) {
     const MethodSettings method = detail::method_of(stream, Method::parnmf, Signal::anything);
-    const SampleAudio& sample = stream.noise_sample;
-    detail::Checks()
-        .also(job.problem(detail::to_size(stream.channels)))
-        .that(!sample.is_given() || sample.sample_rate_hz == stream.sample_rate_hz,
-              "for directions, a noise sample needs the stream's own sample rate")
-        .enforce();
+    detail::Checks().also(job.problem(detail::to_size(stream.channels))).enforce();
     std::vector<AnyDirectionFinder<float>> finder;
     finder.push_back(
         make_direction_finder(make_estimator<float>(method, stream.sample_rate_hz), job));
-    if (sample.is_given()) finder[0].adapt_to(sample.spans());
+    detail::Checks().also(teach_array(finder[0], stream.noise_sample)).enforce();
     return std::make_unique<detail::DirectionBank>(std::move(finder), stream.channels,
                                                    DirectionFrame::block_s, std::move(on_frame));
 }

@@ -65,8 +65,10 @@ private:
 class EnhancingBank final : public FilterBank<AnyEnhancer<float>> {
 public:
     EnhancingBank(std::vector<AnyEnhancer<float>> all, int channels,
-                  std::optional<VoiceWatch> watch)
-        : FilterBank(std::move(all), channels), watch_(std::move(watch)) {}
+                  std::optional<VoiceWatch> watch, std::string advice)
+        : FilterBank(std::move(all), channels),
+          watch_(std::move(watch)),
+          advice_(std::move(advice)) {}
 
     void reset() noexcept override {
         FilterBank::reset();
@@ -80,9 +82,7 @@ public:
 
     [[nodiscard]] std::vector<std::string> warnings() const override {
         std::vector<std::string> found = FilterBank::warnings();
-        if (watch_ && watch_->lost_most_without_voice()) {
-            found.push_back(std::string(VoiceWatch::advice) + " a noise sample");
-        }
+        if (watch_ && watch_->lost_most_without_voice()) found.push_back(advice_);
         return found;
     }
 
@@ -93,6 +93,7 @@ private:
     }
 
     std::optional<VoiceWatch> watch_;
+    std::string advice_;
 };
 
 }  // namespace detail
@@ -134,8 +135,9 @@ inline std::unique_ptr<Filter> make_filter(const StreamSettings& stream, const E
     if (signal_of(method) == Signal::speech && !stream.signal) {
         watch.emplace(stream.sample_rate_hz, detail::to_size(stream.channels));
     }
-    return std::make_unique<detail::EnhancingBank>(std::move(enhancers), stream.channels,
-                                                   std::move(watch));
+    return std::make_unique<detail::EnhancingBank>(
+        std::move(enhancers), stream.channels, std::move(watch),
+        VoiceWatch::advice(method, "a noise sample and the signal anything"));
 }
 
 }  // namespace blanch

@@ -9,6 +9,7 @@
 #include "blanch/noise/pause.hpp"
 #include "blanch/runtime/streams/audio_view.hpp"
 #include "blanch/runtime/streams/detail/sample_conversion.hpp"
+#include "blanch/spectral/detail/resampler.hpp"
 
 namespace blanch {
 
@@ -50,6 +51,26 @@ struct SampleAudio {
 
     [[nodiscard]] std::vector<std::span<const float>> spans() const {
         return {channels.begin(), channels.end()};
+    }
+
+    /// The same stretch of time at another rate.
+    [[nodiscard]] SampleAudio at_rate(double to_hz) const {
+        SampleAudio result{.sample_rate_hz = to_hz};
+        detail::Resampler<float> resampler(sample_rate_hz, to_hz);
+        const std::vector<float> tail(
+            detail::to_size(std::llround(resampler.lookahead_s() * sample_rate_hz) + 1));
+        for (const std::vector<float>& channel : channels) {
+            std::vector<float>& out = result.channels.emplace_back();
+            const auto keep = [&](std::span<const float> block) {
+                out.insert(out.end(), block.begin(), block.end());
+            };
+            resampler.reset();
+            resampler.process(channel, keep);
+            resampler.process(tail, keep);
+            const double length_s = static_cast<double>(channel.size()) / sample_rate_hz;
+            out.resize(detail::to_size(std::llround(length_s * to_hz)));
+        }
+        return result;
     }
 
     [[nodiscard]] Problem problem() const {

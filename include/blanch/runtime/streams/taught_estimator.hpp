@@ -28,8 +28,15 @@ inline std::vector<SampleChannel> sample_channels(const SampleAudio& sample, std
     return each;
 }
 
+/// The channels of a sample to learn from. One that is silent takes the others' noise.
+inline std::span<const std::span<const float>> channels_to_learn(
+    std::span<const std::span<const float>> sample, double sample_rate_hz, SampleChannel own) {
+    if (!own || noise_sample_problem(sample[*own], sample_rate_hz)) return sample;
+    return sample.subspan(*own, 1);
+}
+
 /// The published method and a combiner of format 1 take no print: they only adapt their noise
-/// basis, from a sample at the stream's own rate.
+/// basis.
 inline bool takes_noise_print(const MethodSettings& settings) noexcept {
     return settings.preset != Preset::paper &&
            (!settings.model || settings.model->takes_noise_print());
@@ -41,16 +48,17 @@ template <std::invocable<const MethodSettings&> Make>
 AnyEstimator<float> taught_estimator(MethodSettings settings, const SampleAudio& sample,
                                      SampleChannel own, const Make& make) {
     if (!sample.is_given()) return make(settings);
-    std::vector<std::span<const float>> heard = sample.spans();
-    // A channel that is silent in the sample takes the others' noise.
-    if (own && !noise_sample_problem(heard[*own], sample.sample_rate_hz)) heard = {heard[*own]};
     if (takes_noise_print(settings)) {
-        settings.model = with_noise_print(settings.model,
-                                          learn_noise_print<float>(heard, sample.sample_rate_hz));
+        const std::vector<std::span<const float>> all = sample.spans();
+        const double rate_hz = sample.sample_rate_hz;
+        settings.model = with_noise_print(
+            settings.model, learn_noise_print(channels_to_learn(all, rate_hz, own), rate_hz));
         return make(settings);
     }
     AnyEstimator<float> estimator = make(settings);
-    for (const std::span<const float> channel : heard) {
+    const SampleAudio converted = sample.at_rate(estimator.framing().sample_rate_hz);
+    const std::vector<std::span<const float>> all = converted.spans();
+    for (const auto channel : channels_to_learn(all, converted.sample_rate_hz, own)) {
         if (estimator.adapt_to(channel)) break;
     }
     return estimator;

@@ -5,25 +5,43 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "blanch/core/detail/float_bits.hpp"
+#include "blanch/models/model.hpp"
 #include "blanch/runtime/any_enhancer.hpp"
+#include "blanch/runtime/method.hpp"
 
 namespace blanch {
 
 /// Notices when enhancing for speech has been given something else, such as music.
 class VoiceWatch {
 public:
-    /// What to tell the user, up to the words for a noise sample.
-    static constexpr const char* advice =
-        "found next to no voice, and removed most of the recording; to keep music or other sounds, "
-        "give";
-
     using Channels = std::span<const std::span<float>>;
 
     VoiceWatch(double sample_rate_hz, std::size_t channels)
         : step_(static_cast<std::size_t>(sample_rate_hz / looks_per_s)), part_(channels) {}
+
+    /// What to tell the user. `remedy` is the interface's words for a sample and the signal
+    /// anything; the advice adds the settings that would refuse those.
+    static std::string advice(const MethodSettings& settings, std::string_view remedy) {
+        std::string text =
+            detail::joined({"found next to no voice, and removed most of the "
+                            "recording; to keep music or other sounds, give ",
+                            remedy});
+        std::string_view link = ", without ";
+        const auto leave_out = [&](std::string_view setting) {
+            text.append(std::exchange(link, " or ")).append(setting);
+        };
+        const MethodTraits& traits = traits_of(settings.method);
+        if (!traits.adapts) leave_out(detail::joined({"the method ", traits.name}));
+        if (settings.preset == Preset::fast) leave_out("the fast preset");
+        if (settings.model && !settings.model->combiner.is_builtin()) leave_out("this model");
+        return text;
+    }
 
     /// Has `enhance` rewrite the audio, part by part, and looks at the enhancers in between.
     template <std::invocable<Channels> Enhance>

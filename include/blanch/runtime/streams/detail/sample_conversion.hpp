@@ -15,6 +15,7 @@
 
 #include "blanch/core/types.hpp"
 #include "blanch/runtime/streams/audio_view.hpp"
+#include "blanch/simd/pack_math.hpp"
 
 namespace blanch::detail {
 
@@ -28,9 +29,7 @@ inline constexpr float full_scale = std::integral<Stored>
 template <class Stored>
 Stored narrowed(float value) noexcept {
     if constexpr (std::integral<Stored>) {
-        // The sum's last bit is worth one, so the addition rounds, and leaves the integer there.
-        constexpr float offset = 3 << 22;
-        return static_cast<Stored>(std::bit_cast<std::int32_t>(value + offset));
+        return static_cast<Stored>(std::bit_cast<std::int32_t>(value + rounding_offset<float>));
     } else {
         return value;
     }

@@ -25,13 +25,10 @@ inline Problem sample_use_problem(const StreamSettings& stream, const MethodSett
     if (!stream.noise_sample.is_given()) return checks.problem();
     const MethodTraits& traits = traits_of(method.method);
     checks.that(traits.adapts, joined({"the method ", traits.name, " takes no noise sample"}));
-    if (takes_noise_print(method)) return checks.problem();
-    const std::string need =
-        "with the paper preset or a combiner of format 1, a noise sample needs ";
-    return checks.that(method.method == Method::adaptive_nmf, need + "the method adaptive-nmf")
-        .that(stream.noise_sample.sample_rate_hz == stream.sample_rate_hz,
-              joined({need, "the estimator's own sample rate, ", to_text(stream.sample_rate_hz),
-                      " Hz"}))
+    return checks
+        .that(takes_noise_print(method) || method.method == Method::adaptive_nmf,
+              "with the paper preset or a combiner of format 1, a noise sample needs the method "
+              "adaptive-nmf")
         .problem();
 }
 
