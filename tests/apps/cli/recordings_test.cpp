@@ -225,11 +225,10 @@ TEST_F(Recordings, InW64AndCafEndWhereTheirNextChunkStarts) {
     write_audio("take.wav", {{take}, 48000});
     succeeds(copy("take.wav", "a.w64 --bits 16") + " && " + copy("take.wav", "a.caf --bits 16"));
     const std::string junk_guid = "junk\xf3\xac\xd3\x11\x8c\xd1\0\xc0\x4f\x8e\xdb\x8a"s;
-    const std::string content(40, 'x');
-    for (const std::string& bytes :
-         {read_bytes("a.w64") + std::string(6, '\0') + junk_guid + "\x40\0\0\0\0\0\0\0"s + content,
-          read_bytes("a.caf") + "free\0\0\0\0\0\0\0\x28"s + content}) {
-        write_bytes("chunks", bytes);
+    const std::string w64_chunk = std::string(6, '\0') + junk_guid + "\x40\0\0\0\0\0\0\0"s;
+    const std::string caf_chunk = "free\0\0\0\0\0\0\0\x28"s;
+    for (std::string bytes : {read_bytes("a.w64") + w64_chunk, read_bytes("a.caf") + caf_chunk}) {
+        write_bytes("chunks", bytes.append(40, 'x'));
         succeeds(copy("chunks"));
         EXPECT_EQ(length(), take.size());
     }
