@@ -60,7 +60,7 @@ Work solver_for(const NmfWorkload& w, const std::shared_ptr<Arrays<T>>& a) {
     }
     return [w, a, nmf = BatchNmf<T, Kind>({w.bins, w.atoms, w.frames})]() mutable {
         a->activations = a->activations_start;
-        a->basis = a->basis_start;
+        if (w.update != NmfFactors::activations) a->basis = a->basis_start;  // As the peers do
         nmf.solve(a->data, a->basis, a->activations,
                   {.update = w.update, .max_iterations = w.iterations, .tolerance = 0});
     };

@@ -11,7 +11,7 @@ template <class Case>
 class NmfKernel : public testing::Test {};
 TYPED_TEST_SUITE(NmfKernel, NmfCases, );
 
-constexpr std::array<NmfShape, 10> awkward_shapes{{{1, 1, 1},
+constexpr std::array<NmfShape, 12> awkward_shapes{{{1, 1, 1},
                                                    {2, 3, 5},
                                                    {5, 17, 16},
                                                    {21, 9, 33},
@@ -20,7 +20,9 @@ constexpr std::array<NmfShape, 10> awkward_shapes{{{1, 1, 1},
                                                    {145, 47, 151},
                                                    {257, 80, 3},
                                                    {263, 131, 7},
-                                                   {97, 1024, 1}}};
+                                                   {97, 1024, 1},
+                                                   {420, 23, 4},
+                                                   {18, 5, 595}}};
 
 TYPED_TEST(NmfKernel, FrameEqualsThePlainForm) {
     using T = typename TypeParam::Scalar;
@@ -98,26 +100,36 @@ TYPED_TEST(NmfKernel, BatchEqualsThePlainForm) {
     }
 }
 
-// A handful of frames takes another path than many, and a fixed basis is prepared only once.
-TYPED_TEST(NmfKernel, AFramesActivationsDoNotDependOnHowManyOthersThereAre) {
-    const Dense data = random_matrix(101, 20, 2);
-    const Factors start{random_matrix(101, 53, 1), random_matrix(53, 20, 3)};
-    on_every_instruction_set([&] {
-        typename TypeParam::Batch nmf({101, 53, 20});
-        for (const NmfSolver solver : {NmfSolver::plain, NmfSolver::accelerated}) {
-            const NmfOptions options{.update = NmfFactors::activations,
-                                     .solver = solver,
-                                     .max_iterations = 3,
-                                     .tolerance = 0};
-            const Dense all = solve_batch(nmf, data, start, options).activations;
-            for (const Index frames : {1, 2, 4, 8}) {
-                const Factors few{start.basis, start.activations.leftCols(frames)};
-                const Factors result = solve_batch(nmf, data.leftCols(frames), few, options);
-                EXPECT_LT(largest_relative_error(result.activations, all.leftCols(frames)),
+// A few frames on a fixed basis take another kernel than many.
+TYPED_TEST(NmfKernel, AFramesResultsDoNotDependOnHowManyOthersThereAre) {
+    for (const NmfShape& shape : {NmfShape{49, 53, 48}, NmfShape{46, 29, 48}}) {
+        const Dense data = random_matrix(shape.bins, shape.max_frames, 2);
+        const Factors start{random_matrix(shape.bins, shape.atoms, 1),
+                            random_matrix(shape.atoms, shape.max_frames, 3)};
+        const bool is_plain = shape.bins % 2 == 0;
+        const NmfOptions options{.update = NmfFactors::activations,
+                                 .solver = is_plain ? NmfSolver::plain : NmfSolver::accelerated,
+                                 .max_iterations = 8,
+                                 .tolerance = 1e-30,
+                                 .sparsity = TypeParam::kind == kl ? 0.7 : 0};
+        on_every_instruction_set([&] {
+            typename TypeParam::Batch nmf(shape);
+            const Factors all = solve_batch(nmf, data, start, options);
+            Index first = 0;
+            double objective = 0;
+            for (const Index frames : {20, 1, 8, 3, 4, 12}) {
+                const Factors few{start.basis, start.activations.middleCols(first, frames)};
+                const Factors result =
+                    solve_batch(nmf, data.middleCols(first, frames), few, options);
+                EXPECT_LT(largest_relative_error(result.activations,
+                                                 all.activations.middleCols(first, frames)),
                           TypeParam::tolerance);
+                objective += result.progress.objective;
+                first += frames;
             }
-        }
-    });
+            EXPECT_NEAR(objective, all.progress.objective, TypeParam::tolerance * objective);
+        });
+    }
 }
 
 }  // namespace blanch::test

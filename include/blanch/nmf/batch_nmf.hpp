@@ -10,6 +10,7 @@
 #include "blanch/core/random.hpp"
 #include "blanch/core/types.hpp"
 #include "blanch/nmf/detail/factor_update.hpp"
+#include "blanch/nmf/detail/few_frames.hpp"
 #include "blanch/nmf/detail/nmf_side.hpp"
 #include "blanch/nmf/divergence.hpp"
 #include "blanch/nmf/nmf_options.hpp"
@@ -30,14 +31,13 @@ public:
 
     explicit BatchNmf(const NmfShape& shape)
         : shape_(detail::validated(shape)),
-          basis_(shape.bins, shape.max_frames + Update::tile_rows, shape.atoms + Update::tile_rows),
-          activations_(shape.max_frames, shape.bins + Update::tile_rows,
-                       shape.atoms + Update::tile_rows),
+          basis_(side(shape.bins, shape.max_frames, shape.atoms)),
+          activations_(side(shape.max_frames, shape.bins, shape.atoms)),
           atom_levels_(detail::to_size(shape.atoms)),
-          offsets_(atom_levels_.size()),
+          offsets_(detail::to_size(detail::padded<T>(shape.atoms)), T(1)),
           slopes_(atom_levels_.size()),
           scratch_(detail::to_size(Update::scratch_size(shape.atoms))),
-          basis_by_bin_(detail::to_size(shape.bins * detail::padded<T>(shape.atoms))) {}
+          few_frames_(shape) {}
 
     [[nodiscard]] const NmfShape& shape() const noexcept { return shape_; }
 
@@ -59,6 +59,11 @@ private:
     using Update = detail::FactorUpdate<T, Kind>;
     using Range = detail::NmfRange<T>;
     using Side = detail::NmfSide<T>;
+
+    static Side side(Index length, Index other_length, Index atoms) {
+        return {length, other_length + Update::tile_rows, atoms + Update::tile_rows,
+                Update::folded_size(other_length)};
+    }
 
     static bool includes(NmfFactors set, NmfFactors factor) noexcept {
         return set == factor || set == NmfFactors::both;
@@ -100,10 +105,14 @@ private:
     NmfProgress run(const In& data, InOut& basis, InOut& activations, const NmfOptions& options) {
         const detail::ScopedFlushDenormals flush;
         Random random(options.seed);
+        has_few_frames_ = options.update == NmfFactors::activations &&
+                          few_frames_.suits(data.cols(), options.max_iterations);
         load_data(data, options);
         load_basis(basis, options, random);
         load_activations(activations, options, random);
+        if (has_few_frames_) few_frames_.load(basis_, activations_);
         const NmfProgress progress = iterate(options);
+        if (has_few_frames_) few_frames_.store(activations_);
         store_factors(basis, activations, options);
         return progress;
     }
@@ -121,9 +130,18 @@ private:
             detail::scale_with_floor(data.col(t).data(), bins, 1 / level_, Range::least_model,
                                      basis_.data.data() + t * basis_.stride);
         }
-        if (includes(options.update, NmfFactors::activations)) {
-            detail::transpose(basis_.data.data(), basis_.stride, frames, bins,
-                              activations_.data.data(), activations_.stride);
+        const T* const scaled = basis_.data.data();
+        if (includes(options.update, NmfFactors::activations) && !has_few_frames_) {
+            const Index plain = activations_.first_folded = Update::plain_columns(frames);
+            detail::transpose(scaled, basis_.stride, plain, bins, activations_.data.data(),
+                              activations_.stride);
+            Update::fold(scaled + plain * basis_.stride, bins, 1, frames - plain, basis_.stride,
+                         activations_.folded_data.data());
+        }
+        if (includes(options.update, NmfFactors::basis)) {
+            const Index plain = basis_.first_folded = Update::plain_columns(bins);
+            Update::fold(scaled + plain, frames, basis_.stride, bins - plain, 1,
+                         basis_.folded_data.data());
         }
     }
 
@@ -159,28 +177,26 @@ private:
         }
         detail::transpose(activations.data(), activations.outerStride(), activations_.length,
                           shape_.atoms, activations_.row(0), activations_.stride);
-        for (Index atom = 0; atom < shape_.atoms; ++atom) {
-            const T level = atom_levels_[detail::to_size(atom)];
-            activations_.transform(
-                atom, [level, scale = 1 / level_](const auto& gain)
-                          BLANCH_KERNEL { return detail::bounded_start(gain * level * scale); });
-        }
+        activations_.transform(shape_.atoms, [levels = atom_levels_.data(), scale = 1 / level_](
+                                                 Index atom, const auto& gain) BLANCH_KERNEL {
+            return detail::bounded_start(gain * levels[atom] * scale);
+        });
     }
 
     void store_factors(InOut& basis, InOut& activations, const NmfOptions& options) noexcept {
         const auto changed = [&](NmfFactors factor) {
             return includes(options.update, factor) || includes(options.randomise, factor);
         };
-        for (Index atom = 0; atom < shape_.atoms; ++atom) {
-            const T level = atom_levels_[detail::to_size(atom)];
-            if (changed(NmfFactors::basis) && basis_.frozen[detail::to_size(atom)] == 0) {
-                detail::scale_with_floor(basis_.row(atom), shape_.bins, level, T(0),
-                                         basis.col(atom).data());
-            }
-            activations_.transform(atom, [scale = level_ / level](const auto& gain) BLANCH_KERNEL {
-                return detail::positive_normal(gain * scale);
-            });
+        for (Index atom = 0; atom < shape_.atoms && changed(NmfFactors::basis); ++atom) {
+            if (basis_.frozen[detail::to_size(atom)] != 0) continue;
+            detail::scale_with_floor(basis_.row(atom), shape_.bins,
+                                     atom_levels_[detail::to_size(atom)], T(0),
+                                     basis.col(atom).data());
         }
+        activations_.transform(shape_.atoms, [levels = atom_levels_.data(), level = level_](
+                                                 Index atom, const auto& gain) BLANCH_KERNEL {
+            return detail::positive_normal(gain * (level / levels[atom]));
+        });
         if (changed(NmfFactors::activations)) {
             detail::transpose(activations_.row(0), activations_.stride, shape_.atoms,
                               activations_.length, activations.data(), activations.outerStride());
@@ -218,33 +234,24 @@ private:
         const bool is_new = std::exchange(held.has_moved, false);
         moving.has_moved = true;
         const auto sparsity = static_cast<T>(options.sparsity);
+        if (has_few_frames_ && sparsity > 0) few_frames_.store(moving);  // For the penalty
         const double penalty = is_new || sparsity > 0 ? set_denominators(held, sparsity) : 0;
-        const bool is_narrow = &held == &basis_ && Update::is_narrow(moving.length);
-        Side& measured = is_narrow ? held : moving;
-        if (measure) std::fill(measured.misfits.begin(), measured.misfits.end(), T(0));
-        const Update kernel = kernel_for(moving, held, options, measure);
-        if (is_narrow) {
-            if (is_new) {
-                detail::transpose(basis_.row(0), basis_.stride, shape_.atoms, shape_.bins,
-                                  basis_by_bin_.data(), detail::padded<T>(shape_.atoms));
-            }
-            kernel.run_narrow(kernel_for(held, moving, options, measure), basis_by_bin_.data());
-        } else {
-            kernel.run();
-        }
+        if (is_new) held.clear_padding(shape_.atoms, Update::group);
+        const detail::NmfStep step{options.square_root, options.solver == NmfSolver::accelerated};
+        const double objective =
+            penalty + (has_few_frames_ ? few_frames_.update(held, offsets_.data(), step, measure)
+                                       : kernel_for(moving, held, step, measure).run());
         if (!measure) return 0;
-        double objective = penalty;
-        for (Index i = 0; i < measured.length; ++i) {
-            objective += measured.misfits[detail::to_size(i)];
-        }
         return Kind == Divergence::kullback_leibler ? objective * level_ : objective;
     }
 
-    Update kernel_for(Side& moving, Side& held, const NmfOptions& options, bool measure) noexcept {
+    Update kernel_for(Side& moving, Side& held, detail::NmfStep step, bool measure) noexcept {
         return {.rows = held.length,
                 .columns = moving.length,
+                .first_folded = moving.first_folded,
                 .atoms = shape_.atoms,
                 .data = moving.data.data(),
+                .folded_data = moving.folded_data.data(),
                 .held = held.values.data(),
                 .held_stride = held.stride,
                 .moving = moving.values.data(),
@@ -253,9 +260,9 @@ private:
                 .offsets = offsets_.data(),
                 .slopes = slopes_.data(),
                 .frozen = moving.frozen.data(),
-                .misfits = measure ? moving.misfits.data() : nullptr,
+                .measure = measure,
                 .scratch = scratch_.data(),
-                .step = {options.square_root, options.solver == NmfSolver::accelerated}};
+                .step = step};
     }
 
     /// The Kullback-Leibler denominators: the held factor's sums, plus the slope of the sparsity
@@ -289,7 +296,8 @@ private:
     std::vector<T> offsets_;
     std::vector<T> slopes_;
     detail::AlignedVector<T> scratch_;
-    detail::AlignedVector<T> basis_by_bin_;  // For a handful of frames
+    detail::FewFrames<T, Kind> few_frames_;
+    bool has_few_frames_ = false;
 };
 
 }  // namespace blanch

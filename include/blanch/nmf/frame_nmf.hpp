@@ -57,6 +57,7 @@ public:
           per_bin_(detail::to_size(bin_arrays * detail::padded<T>(bins_))),
           per_atom_(detail::to_size(atom_arrays * detail::padded<T>(atoms_)), T(1)) {
         const Arrays a = arrays();
+        std::fill_n(a.loose_model, detail::padded<T>(bins_), Range::least_model);
         for (Index bin = 0; bin < bins_; ++bin) {
             const auto& weights = config.bin_weights;
             const T weight = weights.empty() ? 1 : static_cast<T>(weights[detail::to_size(bin)]);
@@ -135,6 +136,11 @@ public:
                 0, bins, begin, end, a.activations, [&](Index k, const P& model) BLANCH_KERNEL {
                     if (k < bins) model.store_up_to(out.data() + k, bins - k);
                 });
+            dictionary_.view().template multiply_loose<P>(
+                0, bins, begin, end, a.activations, [&](Index k, const P& model) BLANCH_KERNEL {
+                    (model + P::load_up_to(out.data() + k, bins - k))
+                        .store_up_to(out.data() + k, bins - k);
+                });
         });
     }
 
@@ -147,6 +153,7 @@ private:
         T* weights;
         T* data_gains;
         T* data;
+        T* loose_model;
         T* ratios;  // two arrays
         T* atom_levels;
         T* denominators;
@@ -155,7 +162,7 @@ private:
         T* shapes;
         T* partial_sums;  // two arrays
     };
-    static constexpr Index bin_arrays = 5;
+    static constexpr Index bin_arrays = 6;
     static constexpr Index atom_arrays = 7;
 
     BLANCH_INLINE Arrays arrays() noexcept {
@@ -163,7 +170,7 @@ private:
         const Index j = detail::padded<T>(atoms_);
         T* b = per_bin_.data();
         T* a = per_atom_.data();
-        return {b,     b + k,     b + 2 * k, b + 3 * k, a,
+        return {b,     b + k,     b + 2 * k, b + 3 * k, b + 4 * k, a,
                 a + j, a + 2 * j, a + 3 * j, a + 4 * j, a + 5 * j};
     }
 
@@ -226,6 +233,7 @@ private:
                                                               .shapes = a.shapes,
                                                               .activations = a.activations,
                                                               .pushes = a.pushes,
+                                                              .loose_model = a.loose_model,
                                                               .ratios = a.ratios,
                                                               .partial_sums = a.partial_sums,
                                                               .step = step};

@@ -31,11 +31,15 @@ struct AlignedAllocator {
 template <class T>
 using AlignedVector = std::vector<T, AlignedAllocator<T>>;
 
+template <class Count>
+constexpr Count round_up(Count count, Count step) noexcept {
+    return (count + step - 1) / step * step;
+}
+
 /// `count` rounded up to a whole number of the widest vectors of `T`.
 template <class T, class Count>
 constexpr Count padded(Count count) noexcept {
-    constexpr auto lanes = static_cast<Count>(vector_alignment / sizeof(T));
-    return (count + lanes - 1) / lanes * lanes;
+    return round_up(count, static_cast<Count>(vector_alignment / sizeof(T)));
 }
 
 }  // namespace blanch::detail

@@ -19,13 +19,13 @@ inline constexpr int register_count = BLANCH_X86_DISPATCH != 0 && sizeof(P) < 64
 
 #if BLANCH_X86_DISPATCH
 template <class T, class Kernel>
-BLANCH_AVX512 BLANCH_FLATTEN auto run_avx512(Kernel kernel) noexcept {
-    return kernel.template operator()<PackOfBytes<T, 64>>();
+BLANCH_AVX512 BLANCH_FLATTEN auto run_avx512(const Kernel& kernel) noexcept {
+    return Kernel(kernel).template operator()<PackOfBytes<T, 64>>();
 }
 
 template <class T, class Kernel>
-BLANCH_AVX2 BLANCH_FLATTEN auto run_avx2(Kernel kernel) noexcept {
-    return kernel.template operator()<PackOfBytes<T, 32>>();
+BLANCH_AVX2 BLANCH_FLATTEN auto run_avx2(const Kernel& kernel) noexcept {
+    return Kernel(kernel).template operator()<PackOfBytes<T, 32>>();
 }
 #endif
 
@@ -39,8 +39,8 @@ using BaselinePack = Pack<T, 1>;
 #endif
 
 template <class T, class Kernel>
-BLANCH_FLATTEN auto run_baseline(Kernel kernel) noexcept {
-    return kernel.template operator()<BaselinePack<T>>();
+BLANCH_FLATTEN auto run_baseline(const Kernel& kernel) noexcept {
+    return Kernel(kernel).template operator()<BaselinePack<T>>();
 }
 
 /// Runs `[=]<class P>() BLANCH_KERNEL {...}` with `P` the widest pack of `T`. Everything that the
@@ -53,6 +53,12 @@ auto vectorised(const Kernel& kernel) noexcept {
     if (set == InstructionSet::avx2) return run_avx2<T>(kernel);
 #endif
     return run_baseline<T>(kernel);
+}
+
+/// The lanes of the packs that `vectorised` runs on.
+template <class T>
+Index active_lanes() noexcept {
+    return vectorised<T>([]<class P>() BLANCH_KERNEL { return P::lanes; });
 }
 
 /// Runs `[=]<class P>(Index i) BLANCH_KERNEL {...}` over `count` elements: in whole packs, then

@@ -181,6 +181,12 @@ constexpr int strided(int lane) noexcept {
     return First + Step * lane;
 }
 
+/// Swaps adjacent runs of `Run` lanes, a power of two.
+template <int Run>
+constexpr int partner(int lane) noexcept {
+    return lane ^ Run;
+}
+
 /// Picks every second run of `Run` lanes, within each `Span` lanes of two packs.
 template <int Lanes, int Span, int Run, int Odd>
 constexpr int alternate_runs(int lane) noexcept {

@@ -32,6 +32,7 @@ struct FrameUpdate {
     const T* shapes;        ///< Of the priors.
     T* activations;
     T* pushes;
+    T* loose_model;   ///< Scratch: a value for each bin, padded with the least model.
     T* ratios;        ///< Scratch: two values for each bin.
     T* partial_sums;  ///< Scratch: two values for each atom.
     NmfStep step;
@@ -78,11 +79,17 @@ private:
 
     template <class P>
     BLANCH_INLINE void find_ratios(const Panel& panel) const noexcept {
+        dictionary.template multiply_loose<P>(
+            panel.begin, panel.end, 0, atoms, activations,
+            [&](Index bin, const P& model)
+                BLANCH_KERNEL { (model + NmfRange<T>::least_model).store(loose_model + bin); });
         dictionary.template multiply<P>(
             panel.begin, panel.end, 0, atoms, activations,
             [&](Index bin, const P& model) BLANCH_KERNEL {
-                const auto result = ratios_of(P::load(data + bin), model + NmfRange<T>::least_model,
-                                              P::load(weights + bin));
+                const P rest = dictionary.tiled < atoms ? P::load(loose_model + bin)
+                                                        : P(NmfRange<T>::least_model);
+                const auto result =
+                    ratios_of(P::load(data + bin), model + rest, P::load(weights + bin));
                 if constexpr (sums == 1) {
                     result[0].store(ratios + bin);
                 } else {
@@ -98,7 +105,7 @@ private:
     template <class P>
     BLANCH_INLINE void add_ratios(const Panel& panel, bool push) const noexcept {
         dictionary.template multiply_transposed<P, sums>(
-            panel.begin, panel.end, atoms, ratios,
+            panel.begin, panel.end, ratios,
             [&](Index atom, std::array<P, sums>& totals) BLANCH_KERNEL {
                 BLANCH_UNROLL
                 for (std::size_t i = 0; i < sums; ++i) {

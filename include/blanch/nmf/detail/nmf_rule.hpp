@@ -13,6 +13,7 @@
 #include "blanch/core/error.hpp"
 #include "blanch/nmf/divergence.hpp"
 #include "blanch/simd/pack.hpp"
+#include "blanch/simd/pack_math.hpp"
 
 namespace blanch::detail {
 
@@ -42,6 +43,17 @@ BLANCH_INLINE std::array<P, nmf_sums<Kind>> nmf_ratios(const P& data, const P& m
         return {data * inverse * inverse, inverse};
     } else {
         return {data / model};
+    }
+}
+
+/// A bin's divergence follows from the `last` of its ratios, without the model.
+template <Divergence Kind, class P>
+BLANCH_INLINE P nmf_misfit(const P& data, const P& last) noexcept {
+    const P one = typename P::Scalar(1);
+    if constexpr (Kind == Divergence::itakura_saito) {
+        return data * last - one - log(data * last);
+    } else {
+        return data * (one / last - one + log(last));
     }
 }
 

@@ -37,15 +37,19 @@ void scale_with_floor(const T* in, Index count, T scale, T floor, T* out) noexce
 /// One factor, with a row for each atom, and the data turned so that its rows run the same way.
 template <Sample T>
 struct NmfSide {
-    NmfSide(Index max_length, Index data_rows, Index atom_rows)
+    NmfSide(Index max_length, Index data_rows, Index atom_rows, Index folded_size)
         : length(max_length),
-          // An odd number of cache lines spreads a column over all the cache's sets.
-          stride(padded<T>(max_length) | padded<T>(Index{1})),
+          stride(stride_for(max_length)),
           values(to_size(atom_rows * stride)),
           pushes(values.size()),
           data(to_size(data_rows * stride)),
-          misfits(to_size(stride)),
+          folded_data(to_size(folded_size)),
           frozen(to_size(atom_rows), 1) {}
+
+    /// An odd number of cache lines spreads a column over all the cache's sets.
+    static constexpr Index stride_for(Index count) noexcept {
+        return padded<T>(count) | padded<T>(Index{1});
+    }
 
     T* row(Index atom) noexcept { return values.data() + atom * stride; }
 
@@ -62,19 +66,32 @@ struct NmfSide {
             row(atom)[i] = static_cast<T>(largest * random.uniform());
     }
 
-    /// Replaces each pack of a row by `change(pack)`.
+    /// Zeroes each atom up to the next multiple of `group` values.
+    void clear_padding(Index atoms, Index group) noexcept {
+        for (Index i = length; i % group != 0; ++i) {
+            for (Index atom = 0; atom < atoms; ++atom) row(atom)[i] = 0;
+        }
+    }
+
+    /// Replaces each pack, padding included, by `change(atom, pack)`.
     template <class Change>
-    void transform(Index atom, const Change& change) noexcept {
-        for_each_pack<T>(length, [change, at = row(atom)]<class P>(Index i)
-                                     BLANCH_KERNEL { change(P::load(at + i)).store(at + i); });
+    void transform(Index atoms, const Change& change) noexcept {
+        vectorised<T>([=, this]<class P>() BLANCH_KERNEL {
+            for (Index atom = 0; atom < atoms; ++atom) {
+                T* const at = row(atom);
+                for (Index i = 0; i < length; i += P::lanes)
+                    change(atom, P::load(at + i)).store(at + i);
+            }
+        });
     }
 
     Index length;
+    Index first_folded = 0;
     Index stride;
     AlignedVector<T> values;
     AlignedVector<T> pushes;
     AlignedVector<T> data;
-    AlignedVector<T> misfits;
+    AlignedVector<T> folded_data;
     std::vector<unsigned char> frozen;
     bool has_moved = true;  ///< Since an update last held it
 };

@@ -6,6 +6,9 @@
 // along it, Dh does so for every bin. Here each 16 bytes of a register hold a *group* of adjacent
 // bins (four floats or two doubles) of one atom, and the next 16 bytes the same bins of another.
 // Both products then accumulate in place, and end in just two rounds of adding neighbours.
+//
+// A few atoms beyond the last whole tile are *loose*: plain vectors, with the bins along a
+// register.
 
 #include <algorithm>
 #include <array>
@@ -31,18 +34,25 @@ public:
     static constexpr Index line = vector_alignment / sizeof(T);
 
     TiledDictionary(Index bins, Index atoms)
-        : bins_(bins), stride_(padded<T>(atoms)), values_(to_size(padded<T>(bins) * stride_)) {}
+        : bins_(bins),
+          tiled_(atoms % line > line / 2 ? padded<T>(atoms) : atoms - atoms % line),
+          stride_((std::max)(tiled_, round_up(atoms, group))),
+          values_(to_size(padded<T>(bins) * stride_)) {}
 
     /// Stores `scale * values` as an atom.
     void set_atom(Index atom, const T* values, T scale) noexcept {
         using P = BaselinePack<T>;
-        T* const column = values_.data() + offset_of(atom - atom % group) + atom % group * line;
+        const bool is_loose = atom >= tiled_;
+        T* const column =
+            values_.data() +
+            (is_loose ? atom * line : offset_of(atom - atom % group) + atom % group * line);
+        const Index bin_step = is_loose ? 1 : line;
         const Index bins = bins_;
         const Index stride = stride_;
         for (Index bin = 0; bin < bins; bin += group) {
             const Index in_tile = bin & (line - 1);
             (P::load_up_to(values + bin, bins - bin) * scale)
-                .store(column + (bin - in_tile) * stride + in_tile * line);
+                .store(column + (bin - in_tile) * stride + in_tile * bin_step);
         }
     }
 
@@ -50,17 +60,19 @@ public:
     /// a whole line, and a range of atoms on a whole pack.
     struct View {
         const T* values;
+        Index tiled;  ///< Atoms
         Index stride;
 
-        /// Calls `emit(bin, pack)` with Dh, for a range of bins and a range of atoms.
+        /// Calls `emit(bin, pack)` with Dh, for a range of bins and the tiled atoms of a range.
         template <class P, class Emit>
         BLANCH_INLINE void multiply(Index first_bin, Index end_bin, Index first_atom,
                                     Index end_atom, const T* h, const Emit& emit) const noexcept {
+            const Index end_tiled = (std::min)(end_atom, tiled);
             for_each_line(first_bin, end_bin, [&]<std::size_t Groups>(Index bin) BLANCH_KERNEL {
                 constexpr std::size_t groups_in_pack = P::lanes / group;
                 std::array<P, (std::max)(Groups, groups_in_pack)> even{};
                 std::array<P, Groups> odd{};
-                for (Index atom = first_atom; atom < end_atom; atom += P::lanes) {
+                for (Index atom = first_atom; atom < end_tiled; atom += P::lanes) {
                     const T* const tile = values + bin * stride + offset_of<P>(atom);
                     const P activations = P::load(h + atom);
                     unrolled<group>([&]<int Member>() BLANCH_KERNEL {
@@ -83,18 +95,34 @@ public:
             });
         }
 
+        /// The same for the loose atoms of the range, if it has any.
+        template <class P, class Emit>
+        BLANCH_INLINE void multiply_loose(Index first_bin, Index end_bin, Index first_atom,
+                                          Index end_atom, const T* h,
+                                          const Emit& emit) const noexcept {
+            if (end_atom <= tiled) [[likely]]
+                return;
+            for (Index bin = first_bin; bin < end_bin; bin += P::lanes) {
+                P model = T(0);
+                for (Index atom = (std::max)(first_atom, tiled); atom < end_atom; ++atom) {
+                    model = multiply_add(P::load(loose(bin, atom)), h[atom], model);
+                }
+                emit(bin, model);
+            }
+        }
+
         /// Calls `emit(atom, packs)` with Dᵀr over a range of bins, for every atom and `Count`
         /// vectors r, which are stored a line of each in turn.
         template <class P, std::size_t Count, class Emit>
-        BLANCH_INLINE void multiply_transposed(Index first_bin, Index end_bin, Index atoms,
-                                               const T* r, const Emit& emit) const noexcept {
+        BLANCH_INLINE void multiply_transposed(Index first_bin, Index end_bin, const T* r,
+                                               const Emit& emit) const noexcept {
             // Half the registers hold independent sums, to hide the latency of a multiply-add:
             // those of several packs of atoms, then several chains of each.
             constexpr std::size_t budget = register_count<P> / 2 / (Count * group);
             constexpr auto packs = std::clamp<std::size_t>(budget, 1, line / P::lanes);
             constexpr auto chains = std::clamp<std::size_t>(budget / packs, 1, 2);
             constexpr std::size_t width = packs * Count * group;
-            for (Index atom = 0; atom < atoms; atom += Index{packs} * P::lanes) {
+            for (Index atom = 0; atom < tiled; atom += Index{packs} * P::lanes) {
                 std::array<P, chains * width> sums{};
                 for_each_line(first_bin, end_bin, [&]<std::size_t Groups>(Index bin) BLANCH_KERNEL {
                     const T* const tile = values + bin * stride + offset_of<P>(atom);
@@ -126,6 +154,43 @@ public:
                     emit(atom + to_index(k) * P::lanes, result);
                 }
             }
+            if (tiled == stride) [[likely]]
+                return;
+            for (Index atom = tiled; atom < stride; atom += P::lanes) {
+                auto result = loose_sums<P, Count>(first_bin, end_bin, atom, r);
+                emit(atom, result);
+            }
+        }
+
+        [[nodiscard]] BLANCH_INLINE const T* loose(Index bin, Index atom) const noexcept {
+            return values + (bin & -line) * stride + atom * line + (bin & (line - 1));
+        }
+
+        /// Dᵀr for a pack of loose atoms, a group of them at a time.
+        template <class P, std::size_t Count>
+        BLANCH_INLINE std::array<P, Count> loose_sums(Index first_bin, Index end_bin, Index first,
+                                                      const T* r) const noexcept {
+            std::array<P, Count> result{};
+            for (Index atom = first; atom < (std::min)(first + P::lanes, stride); atom += group) {
+                std::array<P, Count * group> sums{};
+                for (Index bin = first_bin; bin < end_bin; bin += P::lanes) {
+                    const Index lane = bin & (line - 1);
+                    const T* const ratios = r + (bin - lane) * Index{Count} + lane;
+                    BLANCH_UNROLL
+                    for (std::size_t k = 0; k < sums.size(); ++k) {
+                        sums[k] = multiply_add(P::load(loose(bin, atom) + k % group * line),
+                                               P::load(ratios + k / group * line), sums[k]);
+                    }
+                }
+                BLANCH_UNROLL
+                for (std::size_t i = 0; i < Count; ++i) {
+                    // Each group of lanes holds a share of each atom's sum.
+                    const P shares = add_runs<group, 1>(&sums[i * group]);
+                    result[i] = select_less(lane_numbers<P>(), static_cast<T>(atom - first),
+                                            result[i], add_groups(shares));
+                }
+            }
+            return result;
         }
 
         /// Starts to fetch one pack of atoms' share of a line of bins.
@@ -137,9 +202,20 @@ public:
         }
     };
 
-    [[nodiscard]] View view() const noexcept { return {values_.data(), stride_}; }
+    [[nodiscard]] View view() const noexcept { return {values_.data(), tiled_, stride_}; }
 
 private:
+    /// The sum of a pack's groups, in each of them.
+    template <class P, int Distance = group>
+    BLANCH_INLINE static P add_groups(const P& pack) noexcept {
+        if constexpr (Distance >= P::lanes) {
+            return pack;
+        } else {
+            return add_groups<P, 2 * Distance>(pack +
+                                               shuffle<partner<Distance>, P::lanes>(pack, pack));
+        }
+    }
+
     /// Calls `visit<Groups>(bin)` for each line of bins, with the number of groups to take from it.
     template <class Visit>
     BLANCH_INLINE static void for_each_line(Index bin, Index end, const Visit& visit) noexcept {
@@ -156,6 +232,7 @@ private:
     }
 
     Index bins_;
+    Index tiled_;
     Index stride_;
     AlignedVector<T> values_;
 };

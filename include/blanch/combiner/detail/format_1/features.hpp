@@ -91,8 +91,7 @@ public:
         }
         ++frames_;
         vectorised<float>([&, rows]<class P>() BLANCH_KERNEL {
-            const Pack1 mean_power =
-                network::weighted_sum<P>(frame.power.data(), mean_weights_.data(), bands::count);
+            const Pack1 mean_power = dot<P>(frame.power.data(), mean_weights_.data(), bands::count);
             const float frame_level = log2<3>(mean_power).value;
             loudest_frame_ = (std::max)(frame_level, loudest_frame_ - peak_fall);
             for (int band = 0; band < bands::count; band += P::lanes) {
