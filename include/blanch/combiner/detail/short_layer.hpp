@@ -12,6 +12,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "blanch/models/detail/network_shape.hpp"
@@ -19,9 +20,6 @@
 #include "blanch/simd/pack_math.hpp"
 
 namespace blanch::detail::network {
-
-/// Swaps the lanes two by two, for `shuffle`.
-constexpr int neighbour(int lane) noexcept { return lane ^ 1; }
 
 /// One step of a network of one band group.
 class ShortLayer {
@@ -59,19 +57,26 @@ public:
     /// its unit.
     template <class P, class Finish>
     BLANCH_INLINE void multiply(const float* rows, const Finish& finish) const noexcept {
-        for (Index band = 0; band < band_group; band += P::lanes) {
+        for (Index band = 0; band < band_group; band += packs<P> * P::lanes) {
             Pairs<typename P::Bits> pairs;
-            const P unit = round<P>(rows + band, pairs);
-            const auto finish_sums = [&](Index output, const auto& sums) BLANCH_KERNEL {
-                finish(output, band, sums.template to<float>(), unit);
-            };
-            Index first = 0;
-            if constexpr (register_count<P> >= 4 * tile_rows) {
-                for (; first + tile_rows < outputs_; first += 2 * tile_rows) {
-                    run_tiles<2>(first, pairs, finish_sums);
-                }
+            std::array<P, packs<P>> units;
+            BLANCH_UNROLL
+            for (std::size_t i = 0; i < units.size(); ++i) {
+                units[i] = round<P>(rows + band + i * P::lanes, &pairs[i]);
             }
-            for (; first < outputs_; first += tile_rows) run_tiles<1>(first, pairs, finish_sums);
+            const auto finish_sums = [&](Index output, Index pack, const auto& sums) BLANCH_KERNEL {
+                finish(output, band + pack * P::lanes, sums.template to<float>(),
+                       units[to_size(pack)]);
+            };
+            // Half the registers hold sums.
+            constexpr Index outputs = register_count<P> / 2 / packs<P>;
+            Index first = 0;
+            for (; first + outputs <= outputs_; first += outputs) {
+                run_outputs<outputs>(first, pairs, finish_sums);
+            }
+            if constexpr (outputs > tile_rows) {
+                if (first < outputs_) run_outputs<tile_rows>(first, pairs, finish_sums);
+            }
         }
     }
 
@@ -81,9 +86,13 @@ private:
     static constexpr float coarsest_input = 4096;
     static constexpr float least_peak = 1e-6F;
 
+    /// How many packs of bands run together.
+    template <class P>
+    static constexpr int packs = P::lanes < band_group ? 2 : 1;
+
     /// Each lane holds two adjacent inputs of its band, the first in the low half.
     template <class Bits>
-    using Pairs = std::array<Bits, most_inputs / 2>;
+    using Pairs = std::array<Bits, most_inputs / 2 * packs<Bits>>;
 
     /// The weights lie in the order of their use: by tile, pair of inputs, output and input.
     [[nodiscard]] std::size_t place(Index input, Index output) const noexcept {
@@ -93,7 +102,7 @@ private:
 
     /// Returns what a sum of one stands for.
     template <class P>
-    BLANCH_INLINE P round(const float* rows, Pairs<typename P::Bits>& pairs) const noexcept {
+    BLANCH_INLINE P round(const float* rows, typename P::Bits* pairs) const noexcept {
         const auto input = [rows](Index row)
                                BLANCH_KERNEL { return P::load(rows + row * band_group); };
         const auto larger_of_pair = [&](Index row) BLANCH_KERNEL {
@@ -109,45 +118,58 @@ private:
             return multiply_add(input(row), scale, rounding_offset<float>)
                 .template as<typename P::Bits>();
         };
-        for (Index pair = 0; 2 * pair < count; ++pair) {
-            pairs[to_size(pair)] = (rounded(2 * pair) & 0xffff) | (rounded(2 * pair + 1) << 16);
+        const auto pair_at = [&](Index row) BLANCH_KERNEL {
+            return (rounded(row) & 0xffff) | (rounded(row + 1) << 16);
+        };
+        for (Index pair = 0; 2 * pair < count; pair += 2) {
+            pairs[pair * packs<P>] = pair_at(2 * pair);
+            pairs[(pair + 1) * packs<P>] = pair_at(2 * pair + 2);
         }
-        return weight_step / scale;
+        return peak * (weight_step / largest_input_);
     }
 
-    // A load for each multiply-add would set the pace. So the lanes take turns between two outputs,
-    // and one load of their weights serves the bands twice: as they are, and with neighbours
-    // swapped.
-    template <Index Tiles, class Bits, class Finish>
-    BLANCH_INLINE void run_tiles(Index first, const Pairs<Bits>& pairs,
-                                 const Finish& finish) const noexcept {
+    // A load for each multiply-add would set the pace, so each load of weights serves two packs. If
+    // the bands fill only one, the other is a copy with neighbours swapped, and the lanes take
+    // turns between two outputs.
+    template <Index Outputs, class Bits, class Finish>
+    BLANCH_INLINE void run_outputs(Index first, const Pairs<Bits>& pairs,
+                                   const Finish& finish) const noexcept {
         constexpr int lanes = Bits::lanes;
-        std::array<Bits, to_size(Tiles * tile_rows / 2)> straight{};
-        std::array<Bits, straight.size()> crossed{};
+        constexpr bool swaps = packs<Bits> == 1;
+        constexpr int together = swaps ? 2 : 1;
+        using Weights = std::conditional_t<swaps, std::int64_t, std::int32_t>;
+        std::array<Bits, to_size(Outputs / together)> left{};
+        std::array<Bits, left.size()> right{};
         const Index tile_size = inputs_ * tile_rows;
-        const std::int16_t* weights = &weights_[to_size(first * inputs_)];
+        const std::int16_t* weights = &weights_[place(0, first)];
         const Bits* pair = pairs.data();
-        const Bits* const end = pair + inputs_ / 2;
+        const Bits* const end = pair + inputs_ / 2 * packs<Bits>;
         do {
-            const Bits swapped = shuffle<neighbour, lanes>(*pair, *pair);
+            const Bits other = swaps ? shuffle<partner<1>, lanes>(*pair, *pair) : pair[1];
             BLANCH_UNROLL
-            for (std::size_t i = 0; i < straight.size(); ++i) {
-                const Index row = 2 * to_index(i);
-                std::int64_t four = 0;
-                std::memcpy(&four, weights + row / tile_rows * tile_size + row % tile_rows * 2,
-                            sizeof(four));
-                const auto repeated = Pack<std::int64_t, lanes / 2>(four).template as<Bits>();
-                native::add_pair_products(straight[i].value, pair->value, repeated.value);
-                native::add_pair_products(crossed[i].value, swapped.value, repeated.value);
+            for (std::size_t i = 0; i < left.size(); ++i) {
+                const Index row = together * to_index(i);
+                Weights loaded = 0;
+                std::memcpy(&loaded, weights + row / tile_rows * tile_size + row % tile_rows * 2,
+                            sizeof(loaded));
+                const auto repeated = Pack<Weights, lanes / together>(loaded).template as<Bits>();
+                native::add_pair_products(left[i].value, pair->value, repeated.value);
+                native::add_pair_products(right[i].value, other.value, repeated.value);
             }
             weights += 2 * tile_rows;
-        } while (++pair != end);
+            pair += packs<Bits>;
+        } while (pair != end);
         BLANCH_UNROLL
-        for (std::size_t i = 0; i < straight.size(); ++i) {
-            const Index row = first + 2 * to_index(i);
-            finish(row, shuffle<alternate_runs<lanes, 2, 1, 0>, lanes>(straight[i], crossed[i]));
-            finish(row + 1,
-                   shuffle<alternate_runs<lanes, 2, 1, 1>, lanes>(crossed[i], straight[i]));
+        for (std::size_t i = 0; i < left.size(); ++i) {
+            const Index row = first + together * to_index(i);
+            if constexpr (swaps) {
+                finish(row, 0, shuffle<alternate_runs<lanes, 2, 1, 0>, lanes>(left[i], right[i]));
+                finish(row + 1, 0,
+                       shuffle<alternate_runs<lanes, 2, 1, 1>, lanes>(right[i], left[i]));
+            } else {
+                finish(row, 0, left[i]);
+                finish(row, 1, right[i]);
+            }
         }
     }
 
