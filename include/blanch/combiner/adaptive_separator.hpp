@@ -117,8 +117,20 @@ private:
         });
     }
 
+    // `max_element` would wait for a load at each step, and take 2 % of a frame.
+    [[nodiscard]] Index most_used_atom() const noexcept {
+        Index chosen = 0;
+        float most = use_[0];
+        for (Index atom = 1; atom < std::ssize(use_); ++atom) {
+            const float use = use_[detail::to_size(atom)];
+            if (use > most) chosen = atom;
+            most = (std::max)(most, use);
+        }
+        return chosen;
+    }
+
     void update_most_used_atom() noexcept {
-        const Index chosen = std::ranges::max_element(use_) - use_.begin();
+        const Index chosen = most_used_atom();
         detail::bands::Values& atom = atoms_[detail::to_size(chosen)];
         detail::bands::Values& votes = votes_[detail::to_size(chosen)];
         detail::vectorised<float>([&]<class P>() BLANCH_KERNEL {
