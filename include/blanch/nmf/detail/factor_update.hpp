@@ -38,7 +38,7 @@ struct FactorUpdate {
     static constexpr Index strip = tile_packs * line;
     static constexpr Index chunk = 144 / nmf_sums<Kind>;
     /// The atoms whose share of the model is formed at once, so that both factors stay cached.
-    static constexpr Index layer = 256;
+    static constexpr Index layer = 128;
 
     static constexpr Index scratch_size(Index atoms) noexcept {
         return (Index{nmf_sums<Kind>} * (chunk + atoms + tile_rows) + 1) * strip + atoms * line;

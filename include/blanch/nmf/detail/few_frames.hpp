@@ -17,6 +17,7 @@
 
 namespace blanch::detail {
 
+/// Holds the activations from `load` until `store`.
 template <Sample T, Divergence Kind>
 class FewFrames {
 public:
