@@ -75,15 +75,18 @@ double plain_fitted_energy(const std::vector<T>& frame, double pitch, std::size_
 
 TYPED_TEST(Nls, GridAndRefinementEqualThePlainFitAtAwkwardSizes) {
     const auto frame = white_noise<TypeParam>(61);
+    // In float, a hundred-thousandth of the frame's energy.
+    const double tolerance = std::same_as<TypeParam, float> ? 61e-5 : 1e-8;
     on_every_instruction_set([&] {
-        detail::HarmonicGrid<TypeParam> grid(61, 250, 5, 75, 11);
+        detail::HarmonicGrid<TypeParam> grid(61, RealFft<TypeParam>(250), 5, 75, 11);
         ASSERT_TRUE(grid.fit(frame));
         for (std::size_t point = 0; point < grid.size(); ++point) {
             for (std::size_t order = 1; order <= grid.orders(point); ++order) {
                 const double expected = plain_fitted_energy(frame, grid.pitch(point), order);
                 EXPECT_NEAR(grid.shares(order)[point], expected / grid.energy(), 1e-5);
-                const detail::PitchProbes<TypeParam> probes(frame, grid.pitch(point), 0, order);
-                EXPECT_NEAR(probes.fitted_energy(order), expected, 1e-8);
+                const detail::PitchProbes<TypeParam> probes(
+                    std::array{std::span(frame)}, grid.pitch(point), grid.pitch(point), order);
+                EXPECT_NEAR(probes.fitted_energy(order), expected, tolerance);
             }
         }
     });

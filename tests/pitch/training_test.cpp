@@ -28,7 +28,7 @@ TEST(PitchHmm, TheFixedLagGivesTheBeliefOfFullHindsight) {
         filtered = detail::weighed(detail::transited(filtered), likelihood);
         smoothed = smoother.update(likelihood, filtered);
     }
-    EXPECT_NEAR(detail::mass_of(smoothed), 1, 1e-5);
+    EXPECT_NEAR(detail::pitch_training::mass_of(smoothed), 1, 1e-5);
     EXPECT_TRUE(smoothed.isApprox(Hindsight(before, likelihoods).belief(2), 1e-4F));
 }
 

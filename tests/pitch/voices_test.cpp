@@ -67,7 +67,8 @@ TEST(PitchTrackerRange, AClearPitchOutsideItIsUnvoiced) {
 
 TEST(PitchTrackerVoices, ASineOnItsOwnIsAPitchEvenAtAMultipleOfTheMains) {
     ParNmfPitchTracker<float> tracker({8000});
-    for (const double hz : {55, 82, 100, 120, 150, 261, 440, 700, 850, 1000, 1020, 1100}) {
+    for (const double hz :
+         {52, 55, 57, 63, 82, 100, 120, 150, 261, 440, 700, 850, 1000, 1020, 1100}) {
         const auto track = tracker.run(steady(1.2, 1, hz));
         EXPECT_LT(wrong_frames(track, [=](double) { return hz; }), 2) << hz;
         EXPECT_NEAR(track[100].f0_hz / hz, 1, 0.001) << hz;
@@ -89,6 +90,29 @@ TEST(PitchTrackerVoices, AHeldNoteIsFoundFarBeneathARumble) {
     EXPECT_LT(wrong_frames(
                   track, [](double) { return 330; }, 40),
               3);
+}
+
+TEST(PitchTrackerVoices, ALowNoteIsFoundBeneathARumble) {
+    const auto rumble = coloured_noise<float>(16000, 1, 1, -1.92, 0.926);
+    for (const double hz : {55.0, 73.0, 98.0}) {
+        const auto track =
+            ParNmfPitchTracker<float>({8000}).run(above(steady(2, 30, hz), rumble, -10));
+        EXPECT_LT(wrong_frames(
+                      track, [=](double) { return hz; }, 30),
+                  12)
+            << hz;
+    }
+}
+
+TEST(PitchTrackerVoices, ABassLineIsFollowedDownFromHigherNotes) {
+    constexpr std::array notes_hz{147.0, 110.0, 55.0, 41.2, 110.0, 30.9};
+    const auto pitch_hz = [&](double time_s) {
+        return notes_hz.at(static_cast<std::size_t>(time_s));
+    };
+    const auto line = above(played(6, 30, pitch_hz), coloured_noise<float>(48000), 5);
+    ParNmfPitchTracker<float> tracker({.sample_rate_hz = 8000, .min_hz = 25});
+    // This leaves a tenth of a second for each change.
+    EXPECT_LT(wrong_frames(tracker.run(line), pitch_hz), 9);
 }
 
 TEST(PitchTrackerVoices, SungNotesKeepTheirOctaveLegatoOrDetached) {
@@ -132,8 +156,10 @@ TEST(PitchTrackerVoices, AToneInTheNoiseSampleIsNoPitchButAnotherIs) {
     ParNmfPitchTracker<float> tracker(
         {8000}, with_noise_print(nullptr, learn_noise_print<float>(machine, 8000)));
     EXPECT_LT(wrong_frames(tracker.run(machine), no_voice), 3);
-    const auto track = tracker.run(above(steady(2, 6, 330), machine, 3));
-    EXPECT_LT(wrong_frames(track, [](double) { return 330; }), 5);
+    for (const double hz : {330.0, 620.0}) {
+        const auto track = tracker.run(above(steady(2, 6, hz), machine, 3));
+        EXPECT_LT(wrong_frames(track, [=](double) { return hz; }), 5) << hz;
+    }
     EXPECT_LT(
         wrong_frames(ParNmfPitchTracker<float>({8000}).run(machine), [](double) { return 137; }),
         3);

@@ -9,6 +9,10 @@
 
 namespace blanch::detail::pitch_training {
 
+inline float mass_of(const PitchBelief& belief) noexcept {
+    return belief.head<pitch_scale::size>().mean() + belief[no_pitch];
+}
+
 /// The Markov model's beliefs about a run of frames, given all of them.
 class Hindsight {
 public:

@@ -22,8 +22,10 @@ struct Manner {
     explicit Manner(Random& random) {
         using synthetic::log_uniform;
         using synthetic::sometimes;
-        centre_hz =
-            random.chance(0.6) ? log_uniform(random, 48, 1200) : log_uniform(random, 24, 2800);
+        const double register_kind = random.uniform();
+        centre_hz = register_kind < 0.55  ? log_uniform(random, 48, 1200)
+                    : register_kind < 0.9 ? log_uniform(random, 24, 2800)
+                                          : log_uniform(random, 24, 60);
         usual_s = random.chance(0.5) ? 30 : log_uniform(random, 0.15, 2.5);
         leap_semitones = random.uniform(2, 9);
         legato_chance = sometimes(random, 0.6, random.uniform(0, 1.5));
@@ -103,8 +105,9 @@ inline std::vector<float> instrument_timbre(int most_harmonics, Random& random) 
     if (random.chance(0.15)) {
         const auto gain = static_cast<float>(random.uniform(0, 0.2));
         for (std::size_t i = 1; i < amplitudes.size(); i += 2) amplitudes[i] *= gain;
-    } else if (count > 4 && random.chance(0.2)) {
-        amplitudes[0] *= static_cast<float>(random.uniform(0, 0.2));
+    } else if (count > 3 && random.chance(0.25)) {
+        amplitudes[0] *=
+            static_cast<float>(synthetic::sometimes(random, 0.6, random.uniform(0, 0.2)));
     }
     return amplitudes;
 }
@@ -112,7 +115,7 @@ inline std::vector<float> instrument_timbre(int most_harmonics, Random& random) 
 inline LabelledSound melody(std::size_t frames, Random& random) {
     const Manner manner(random);
     const Contour contour = contour_of(manner, 10 * frames, random);
-    const int harmonics = std::clamp(static_cast<int>(5000 / manner.centre_hz), 1, 60);
+    const int harmonics = std::clamp(static_cast<int>(6000 / manner.centre_hz), 1, 60);
     const bool is_sung = manner.centre_hz < 1300 && random.chance(0.3);
     const auto millisecond = [](double t) { return static_cast<std::size_t>(1000 * t + 0.5); };
     Samples samples = synthetic::harmonic_tone(

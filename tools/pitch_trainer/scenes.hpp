@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "backgrounds.hpp"
 #include "blanch/noise/any_estimator.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
 #include "blanch/noise/par_nmf_estimator.hpp"
@@ -13,7 +14,6 @@
 #include "blanch/pitch/pitch_whitener.hpp"
 #include "blanch/spectral/stft.hpp"
 #include "blanch/train/detail/sound_library.hpp"
-#include "buzz.hpp"
 #include "melody.hpp"
 
 namespace blanch::detail::pitch_training {
@@ -36,7 +36,10 @@ public:
         for (int i = 0; i < 150; ++i) {
             babbles_.push_back(synthetic::babble(talkers, random));
             hums_.push_back(i % 2 == 0 ? synthetic::hum(random) : buzz(random));
+            if (i % 3 == 0) engines_.push_back(engine(random));
             if (i % 5 != 0) continue;
+            rumbles_.push_back(drumming(random));
+            if (i % 2 == 0) rumbles_.push_back(synthetic::rumble(random));
             music_.push_back(synthetic::notes(random));
             unpitched_.push_back(synthetic::hiss(random));
             unpitched_.push_back(i % 2 == 0 ? synthetic::rustle(random)
@@ -52,7 +55,7 @@ public:
         // A tone shows all that it has in a few seconds.
         if (is_melody && random.chance(0.8)) frames = frames / 3 + 50;
         if (random.chance(is_melody ? 0.2 : 0.35)) add_pause(1 + random.below(150U), scene);
-        if (kind > 0.98) add_pause(frames, scene);
+        if (kind > 0.95) add_pause(frames, scene);
         if (is_melody) {
             add_piece(melody(frames, random), 0, 1, 1, frames, scene);
         } else {
@@ -164,6 +167,11 @@ private:
         const auto one_of = [&](const std::vector<Samples>& sounds) {
             return layer(sounds[random.below(sounds.size())], count, random);
         };
+        // Colouring could turn these into noise of any kind, and far too loud.
+        const auto bass_of = [&](const std::vector<Samples>& sounds) {
+            const Samples& sound = sounds[random.below(sounds.size())];
+            return synthetic::normalised(played(sound, random.below(sound.size()), 1, count));
+        };
         const auto talker = [&] {
             Samples samples = layer(speech_[random.below(speech_.size())].samples, count, random);
             reverberate(samples, random.uniform(-5, 8), random);
@@ -178,8 +186,12 @@ private:
         if (level < 0.88 || has_sample) {
             add(one_of(kind < 0.5 ? noises_ : kind < 0.8 ? babbles_ : unpitched_), snr_db);
         }
-        if (random.chance(is_melody ? 0.2 : 0.07))
-            add(talker(), std::max(snr_db, 5.0) + random.uniform(0, 10));
+        if (random.chance(is_melody ? 0.22 : 0.1)) add(bass_of(rumbles_), random.uniform(-16, 8));
+        const bool has_engine = random.chance(is_melody ? 0.04 : 0.12);
+        if (has_engine) add(bass_of(engines_), (is_melody ? 10 : 0) + random.uniform(-8, 12));
+        if (random.chance(is_melody ? 0.33 : 0.09)) {
+            add(talker(), (is_melody ? 4 : std::max(snr_db, 2.0)) + random.uniform(0, 10));
+        }
         const bool has_music = random.chance(0.08);
         if (has_music) add(one_of(music_), std::max(snr_db, 2.0) + random.uniform(0, 10));
         const bool has_hum = random.chance(has_sample ? 0.6 : 0.16);
@@ -190,7 +202,7 @@ private:
                 spectrogram<float>(noise, Framing::for_rate(pitch_rate_hz)).rowwise().mean();
             scene.sample_levels = ScaleSpectrum::levels_of(as_span(psd), pitch_rate_hz) +
                                   static_cast<float>(random.uniform(-1, 1));
-        } else if (has_hum || has_music) {
+        } else if (has_hum || has_music || has_engine) {
             // Until there is a voice above it, a tone is a pitch like any other.
             std::fill(scene.f0_hz.begin(),
                       std::ranges::find_if(scene.f0_hz, [](float hz) { return hz > 0; }),
@@ -203,6 +215,8 @@ private:
     std::vector<Samples> noises_;
     std::vector<Samples> babbles_;
     std::vector<Samples> hums_;
+    std::vector<Samples> engines_;
+    std::vector<Samples> rumbles_;
     std::vector<Samples> music_;
     std::vector<Samples> unpitched_;
     AnyWhitener standard_ = pitch_whitener(AnyEstimator(ParNmfEstimator<float>({pitch_rate_hz})));

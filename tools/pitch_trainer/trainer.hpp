@@ -38,7 +38,6 @@ inline std::optional<PitchBelief> target_for(float f0_hz) {
 }
 
 /// Plays random scenes to the scorer, and lowers the cross entropy of the Markov model's beliefs.
-/// That is what calibrates `voicing`.
 class Trainer {
 public:
     Trainer(SceneMaker scenes, Random& random)

@@ -76,9 +76,8 @@ public:
         const double pitch =
             grid_.pitch(detail::to_size(std::ranges::max_element(shares) - shares.begin()));
         result.grid_f0_hz = config_.sample_rate_hz * pitch;
-        result.f0_hz =
-            config_.sample_rate_hz *
-            detail::PitchProbes<T>(grid_.frame(), pitch, grid_.step(), order).refine(order);
+        result.f0_hz = config_.sample_rate_hz *
+                       detail::best_pitch_near(pitch, grid_.step(), order, grid_.frame());
         return result;
     }
 
@@ -108,8 +107,8 @@ private:
         while (size % 2 != 0 || !Framing::is_fft_friendly(size)) ++size;
         const double first = std::ceil(size * config.min_hz / config.sample_rate_hz);
         const double last = std::floor(size * config.max_hz / config.sample_rate_hz);
-        return {config.frame_size, size, static_cast<int>(first), static_cast<int>(last),
-                config.max_harmonics};
+        return {config.frame_size, RealFft<T>(size), static_cast<int>(first),
+                static_cast<int>(last), config.max_harmonics};
     }
 
     std::size_t choose_order() noexcept {
@@ -132,8 +131,8 @@ private:
     void compute_log_factors(std::size_t order) noexcept {
         const double floor = (std::max)(config_.energy_floor / grid_.energy(), least_residual);
         const auto trust = static_cast<T>(1 / (1 + floor));
-        const detail::LogBayesFactor<T> factor(order, grid_.frame().size());
-        factor.for_each(grid_.shares(order), trust,
+        const detail::LogBayesFactor<T> factor(grid_.frame().size());
+        factor.for_each(grid_.shares(order), order, trust,
                         [out = log_factors_.data()](std::size_t i, const auto& value)
                             BLANCH_KERNEL { value.store(out + i); });
     }

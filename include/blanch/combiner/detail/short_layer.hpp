@@ -21,7 +21,7 @@
 
 namespace blanch::detail::network {
 
-/// One step of a network of one band group.
+/// One step of a network.
 class ShortLayer {
 public:
     /// Stays empty, and so leaves the step to floats, unless that is dense and 16 bits serve it
@@ -55,14 +55,14 @@ public:
 
     /// Calls `finish(output, band, sum, unit)` for each pack of the product, which is the sum times
     /// its unit.
-    template <class P, class Finish>
+    template <class P, Index Bands, class Finish>
     BLANCH_INLINE void multiply(const float* rows, const Finish& finish) const noexcept {
-        for (Index band = 0; band < band_group; band += packs<P> * P::lanes) {
+        for (Index band = 0; band < Bands; band += packs<P> * P::lanes) {
             Pairs<typename P::Bits> pairs;
             std::array<P, packs<P>> units;
             BLANCH_UNROLL
             for (std::size_t i = 0; i < units.size(); ++i) {
-                units[i] = round<P>(rows + band + i * P::lanes, &pairs[i]);
+                units[i] = round<P, Bands>(rows + band + i * P::lanes, &pairs[i]);
             }
             const auto finish_sums = [&](Index output, Index pack, const auto& sums) BLANCH_KERNEL {
                 finish(output, band + pack * P::lanes, sums.template to<float>(),
@@ -101,10 +101,9 @@ private:
     }
 
     /// Returns what a sum of one stands for.
-    template <class P>
+    template <class P, Index Bands>
     BLANCH_INLINE P round(const float* rows, typename P::Bits* pairs) const noexcept {
-        const auto input = [rows](Index row)
-                               BLANCH_KERNEL { return P::load(rows + row * band_group); };
+        const auto input = [rows](Index row) BLANCH_KERNEL { return P::load(rows + row * Bands); };
         const auto larger_of_pair = [&](Index row) BLANCH_KERNEL {
             return larger(magnitude(input(row)), magnitude(input(row + 1)));
         };

@@ -23,6 +23,11 @@ template <class P>
 struct CosSin {
     P cos;
     P sin;
+
+    /// Turned on by the other's angle, as in a complex product.
+    [[nodiscard]] BLANCH_INLINE CosSin turned(const CosSin& by) const noexcept {
+        return {cos * by.cos - sin * by.sin, sin * by.cos + cos * by.sin};
+    }
 };
 
 template <class P>
@@ -56,6 +61,7 @@ BLANCH_INLINE void fit_harmonics(PerHarmonic<P>& correlations, std::size_t order
 /// below Nyquist, its Gram matrices are far from singular.
 template <class P>
 struct HarmonicBasis {
+    using T = typename P::Scalar;
     /// Element `k` has the angle by which harmonic `k` turns in half a sample, or half a frame.
     using Turns = std::array<CosSin<P>, 2 * limits::max_harmonics + 1>;
     Turns half_sample;
@@ -63,14 +69,16 @@ struct HarmonicBasis {
     /// The Cholesky factors of the two Gram matrices, by rows, with reciprocals on the diagonal.
     std::array<CosSin<P>, triangle(limits::max_harmonics)> factors;
 
-    /// `pitches` holds one for each lane, in cycles per sample.
-    BLANCH_INLINE HarmonicBasis(const double* pitches, std::size_t order, int frame_size) noexcept {
-        fill_turns(half_sample, pitches, 1, 2 * order);
-        fill_turns(half_frame, pitches, frame_size, 2 * order);
+    /// The lanes' pitches are `step` apart from `pitch` on, in cycles per sample.
+    BLANCH_INLINE HarmonicBasis(double pitch, double step, std::size_t order,
+                                int frame_size) noexcept {
+        constexpr double pi = std::numbers::pi;
+        fill_turns(half_sample, pi * pitch, pi * step, 2 * order);
+        fill_turns(half_frame, pi * pitch * frame_size, pi * step * frame_size, 2 * order);
         std::array<P, 2 * limits::max_harmonics + 1> dirichlet;
-        dirichlet[0] = 0.5 * frame_size;
+        dirichlet[0] = static_cast<T>(frame_size) / 2;
         for (std::size_t k = 1; k <= 2 * order; ++k) {
-            dirichlet[k] = 0.5 * half_frame[k].sin / half_sample[k].sin;
+            dirichlet[k] = T(0.5) * half_frame[k].sin / half_sample[k].sin;
         }
         for (std::size_t a = 0; a < order; ++a) {
             CosSin<P>* row = &factors[triangle(a)];
@@ -85,28 +93,27 @@ struct HarmonicBasis {
                 if (b < a) {
                     row[b] = {cos * above[b].cos, sin * above[b].sin};
                 } else {
-                    row[b] = {1.0 / sqrt(cos), 1.0 / sqrt(sin)};
+                    row[b] = {T(1) / sqrt(cos), T(1) / sqrt(sin)};
                 }
             }
         }
     }
 
 private:
-    BLANCH_INLINE static void fill_turns(Turns& turns, const double* pitches, int samples,
+    BLANCH_INLINE static void fill_turns(Turns& turns, double angle, double step,
                                          std::size_t highest) noexcept {
-        std::array<double, P::lanes> cosines;
-        std::array<double, P::lanes> sines;
+        std::array<T, P::lanes> cosines;
+        std::array<T, P::lanes> sines;
+        CosSin<double> turn{std::cos(angle), std::sin(angle)};
+        const CosSin<double> to_next_lane{std::cos(step), std::sin(step)};
         for (std::size_t lane = 0; lane < cosines.size(); ++lane) {
-            const double angle = std::numbers::pi * pitches[lane] * samples;
-            cosines[lane] = std::cos(angle);
-            sines[lane] = std::sin(angle);
+            cosines[lane] = static_cast<T>(turn.cos);
+            sines[lane] = static_cast<T>(turn.sin);
+            turn = turn.turned(to_next_lane);
         }
-        const CosSin<P> step{P::load(cosines.data()), P::load(sines.data())};
-        turns[0] = {1.0, 0.0};
-        for (std::size_t k = 0; k < highest; ++k) {
-            turns[k + 1] = {turns[k].cos * step.cos - turns[k].sin * step.sin,
-                            turns[k].sin * step.cos + turns[k].cos * step.sin};
-        }
+        const CosSin<P> first{P::load(cosines.data()), P::load(sines.data())};
+        turns[0] = {T(1), T(0)};
+        for (std::size_t k = 0; k < highest; ++k) turns[k + 1] = turns[k].turned(first);
     }
 };
 

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <complex>
 #include <cstddef>
-#include <numbers>
+#include <cstring>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "blanch/pitch/detail/harmonic_basis.hpp"
@@ -25,21 +26,21 @@ double energy_of(std::span<const T> samples) noexcept {
 }
 
 /// Fits every number of harmonics at every pitch on a grid, exactly, from one zero-padded FFT.
-template <Sample T>
+template <Sample T, class Transform = RealFft<T>>
 class HarmonicGrid {
 public:
-    /// The pitches are the bins from `first_bin` to `last_bin` of an FFT of `fft_size`.
-    HarmonicGrid(int frame_size, int fft_size, int first_bin, int last_bin, int max_harmonics)
-        : fft_(fft_size),
+    /// The pitches are the bins from `first_bin` to `last_bin` of the transform.
+    HarmonicGrid(int frame_size, Transform fft, int first_bin, int last_bin, int max_harmonics)
+        : fft_(std::move(fft)),
           first_bin_(to_size(first_bin)),
           frame_size_(to_size(frame_size)),
           stride_(padded<T>(to_size(last_bin - first_bin + 1))) {
         for (int order = 1; order <= max_harmonics; ++order) {
-            const int count = (std::min)(last_bin + 1, fft_size / (2 * order)) - first_bin;
+            const int count = (std::min)(last_bin + 1, fft_.size() / (2 * order)) - first_bin;
             if (count > 0) points_.push_back(to_size(count));
         }
         shares_.resize(orders() * stride_);
-        correlations_.resize(orders() * block);
+        correlations_.resize(orders() * stride_);
         for (std::size_t first = 0; first < size(); first += block) tabulate_block(first);
     }
 
@@ -47,11 +48,8 @@ public:
     bool fit(std::span<const T> frame) noexcept {
         if (!normalise(frame)) return false;
         fft_.forward();
-        const T* table = table_.data();
-        for (std::size_t first = 0; first < size(); first += block) {
-            gather(first);
-            table = fit_block(first, table);
-        }
+        gather();
+        fit_blocks();
         return true;
     }
 
@@ -100,9 +98,8 @@ private:
                 element[0] = static_cast<T>(cos.value);
                 element[block] = static_cast<T>(sin.value);
             };
-            const double frequency = pitch(point);
             const std::size_t order = orders(point);
-            const HarmonicBasis<Lane> basis(&frequency, order, static_cast<int>(frame_size_));
+            const HarmonicBasis<Lane> basis(pitch(point), 0, order, static_cast<int>(frame_size_));
             for (std::size_t a = 0; a < order; ++a) {
                 const CosSin<Lane>& on = basis.half_frame[a + 1];
                 const CosSin<Lane>& back = basis.half_sample[a + 1];
@@ -126,52 +123,62 @@ private:
         return true;
     }
 
-    void gather(std::size_t first) noexcept {
+    /// Sorts the bins into a row for each harmonic.
+    void gather() noexcept {
         const std::complex<T>* dft = fft_.bins().data();
-        const std::size_t order = orders(first);
-        for (std::size_t a = 0; a < order; ++a) {
-            std::complex<T>* row = &correlations_[block * a];
-            const std::size_t count = (std::min)(block, points_[a] - first);
-            const std::complex<T>* bins = dft + (a + 1) * (first_bin_ + first);
-            for (std::size_t lane = 0; lane < count; ++lane) row[lane] = bins[(a + 1) * lane];
+        std::copy_n(dft + first_bin_, size(), correlations_.data());
+        for (std::size_t harmonic = 2; harmonic <= points_.size(); ++harmonic) {
+            std::complex<T>* row = &correlations_[(harmonic - 1) * stride_];
+            const std::complex<T>* bins = dft + harmonic * first_bin_;
+            const std::size_t count = points_[harmonic - 1];
+            for (std::size_t point = 0; point < count; ++point) {
+                // GCC assigns the two parts one by one.
+                std::memcpy(&row[point], &bins[harmonic * point], sizeof(*row));
+            }
         }
     }
 
-    /// Returns the next block's table.
-    const T* fit_block(std::size_t first, const T* table) noexcept {
-        const std::size_t order = orders(first);
-        const T* gathered = reinterpret_cast<const T*>(correlations_.data());
-        T* shares = &shares_[first];
-        const std::size_t stride = stride_;
-        vectorised<T>([=]<class P>() BLANCH_KERNEL {
-            for (std::size_t lane = 0; lane < block; lane += P::lanes) {
-                const auto load = [=](std::size_t row) BLANCH_KERNEL {
-                    const T* cos = table + 2 * block * row + lane;
-                    return CosSin<P>{P::load(cos), P::load(cos + block)};
-                };
-                PerHarmonic<P> centred;
-                for (std::size_t a = 0; a < order; ++a) {
-                    const P low = P::load(gathered + 2 * (block * a + lane));
-                    const P high = P::load(gathered + 2 * (block * a + lane) + P::lanes);
-                    const CosSin<P> bin{shuffle<strided<0, 2>, P::lanes>(low, high),
-                                        shuffle<strided<1, 2>, P::lanes>(low, high)};
-                    const CosSin<P> turn = load(a);
-                    centred[a] = {bin.cos * turn.cos - bin.sin * turn.sin,
-                                  bin.sin * turn.cos + bin.cos * turn.sin};
+    void fit_blocks() noexcept {
+        vectorised<T>([this]<class P>() BLANCH_KERNEL {
+            const T* table = table_.data();
+            std::size_t order = points_.size();
+            for (std::size_t first = 0; first < size(); first += block) {
+                while (points_[order - 1] <= first) --order;
+                for (std::size_t lane = 0; lane < block; lane += P::lanes) {
+                    fit_pack<P>(first + lane, order, table + lane);
                 }
-                P share = T(0);
-                fit_harmonics(
-                    centred, order, [=](std::size_t i) BLANCH_KERNEL { return load(order + i); },
-                    [&](std::size_t a, const P& gain) BLANCH_KERNEL {
-                        share = share + gain;
-                        share.store(shares + a * stride + lane);
-                    });
+                table += 2 * block * (order + triangle(order));
             }
         });
-        return table + 2 * block * (order + triangle(order));
     }
 
-    RealFft<T> fft_;
+    template <class P>
+    BLANCH_INLINE void fit_pack(std::size_t point, std::size_t order, const T* table) noexcept {
+        const auto load = [=](std::size_t row) BLANCH_KERNEL {
+            const T* cos = table + 2 * block * row;
+            return CosSin<P>{P::load(cos), P::load(cos + block)};
+        };
+        const T* gathered = reinterpret_cast<const T*>(&correlations_[point]);
+        T* shares = &shares_[point];
+        const std::size_t stride = stride_;
+        PerHarmonic<P> centred;
+        for (std::size_t a = 0; a < order; ++a) {
+            const P low = P::load(gathered + 2 * a * stride);
+            const P high = P::load(gathered + 2 * a * stride + P::lanes);
+            const CosSin<P> bin{shuffle<strided<0, 2>, P::lanes>(low, high),
+                                shuffle<strided<1, 2>, P::lanes>(low, high)};
+            centred[a] = bin.turned(load(a));
+        }
+        P share = T(0);
+        fit_harmonics(
+            centred, order, [=](std::size_t i) BLANCH_KERNEL { return load(order + i); },
+            [&](std::size_t a, const P& gain) BLANCH_KERNEL {
+                share = share + gain;
+                share.store(shares + a * stride);
+            });
+    }
+
+    Transform fft_;
     std::size_t first_bin_;
     std::size_t frame_size_;
     std::size_t stride_;

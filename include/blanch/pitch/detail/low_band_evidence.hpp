@@ -8,7 +8,9 @@
 
 #include "blanch/pitch/detail/bayes_factor.hpp"
 #include "blanch/pitch/detail/harmonic_grid.hpp"
+#include "blanch/pitch/detail/padded_dft.hpp"
 #include "blanch/pitch/detail/pitch_scale.hpp"
+#include "blanch/pitch/detail/range_maxima.hpp"
 #include "blanch/pitch/pitch_config.hpp"
 #include "blanch/spectral/detail/resampler.hpp"
 
@@ -27,13 +29,18 @@ public:
     /// Every bin is tried, not only those on the scale: the multiples of any bin are then bins
     /// too, so a subharmonic never wins by falling closer to the truth than the pitch itself.
     LowBandEvidence()
-        : grid_(frame_size, fft_size, first_bin, last_bin, pitch_harmonics),
-          bin_odds_(padded<float>(grid_.size())) {
-        for (std::size_t point = 0; point < edges_.size(); ++point) {
+        : grid_(frame_size, {}, first_bin, last_bin, pitch_harmonics), bin_odds_(grid_.size()) {
+        const auto first_bin_of = [](std::size_t point) {
             const double edge_hz = pitch_scale::hz_at(static_cast<double>(point) - 0.5);
             const auto bin = static_cast<int>(std::ceil(edge_hz / rate_hz * fft_size));
-            edges_[point] = to_size(std::clamp(bin, first_bin, last_bin + 1) - first_bin);
+            return to_size(std::clamp(bin, first_bin, last_bin + 1) - first_bin);
+        };
+        for (std::size_t point = 0; point < log_odds_.size(); ++point) {
+            const std::size_t first = first_bin_of(point);
+            const std::size_t end = first_bin_of(point + 1);
+            if (first < end) bin_odds_.add_range(point, first, end);
         }
+        log_odds_.fill(impossible);
         reset();
     }
 
@@ -48,15 +55,9 @@ public:
         std::copy(samples_.data() + hop, samples_.data() + filled_, samples_.data());
         filled_ -= hop;
 
-        std::ranges::fill(bin_odds_, impossible);
+        std::ranges::fill(bin_odds_.values(), impossible);
         for (std::size_t order = 1; heard && order <= grid_.orders(); ++order) keep_better(order);
-        for (std::size_t point = 0; point < log_odds_.size(); ++point) {
-            float best = impossible;
-            for (std::size_t bin = edges_[point]; bin < edges_[point + 1]; ++bin) {
-                best = (std::max)(best, bin_odds_[bin]);
-            }
-            log_odds_[point] = best;
-        }
+        bin_odds_.find(log_odds_.data());
         return heard;
     }
 
@@ -80,19 +81,19 @@ private:
 
     // Lanes past an order's last pitch repeat a lower order's share, and so never win.
     void keep_better(std::size_t order) noexcept {
-        const LogBayesFactor<float, 2> factor(order, frame_size);
-        factor.for_each(grid_.shares(order), periodic_share,
-                        [best = bin_odds_.data()]<class P>(std::size_t i, const P& log_odds)
-                            BLANCH_KERNEL { larger(log_odds, P::load(best + i)).store(best + i); });
+        const LogBayesFactor<float, 2> factor(frame_size);
+        factor.for_each(
+            grid_.shares(order), order, periodic_share,
+            [best = bin_odds_.values().data()]<class P>(std::size_t i, const P& log_odds)
+                BLANCH_KERNEL { larger(log_odds, P::load(best + i)).store(best + i); });
     }
 
     Resampler<float> resampler_{pitch_rate_hz, rate_hz};
     std::array<float, frame_size / 2 + (delay_frames + 1) * hop>
         samples_{};  // From a frame's start
     std::size_t filled_ = 0;
-    HarmonicGrid<float> grid_;
-    AlignedVector<float> bin_odds_;
-    std::array<std::size_t, pitch_scale::size + 1> edges_{};  // The first bin of each pitch
+    HarmonicGrid<float, PaddedDft<frame_size, fft_size>> grid_;
+    RangeMaxima bin_odds_;
     pitch_scale::Row log_odds_{};
 };
 

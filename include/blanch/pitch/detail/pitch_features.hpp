@@ -6,9 +6,12 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <utility>
 
+#include "blanch/pitch/detail/lone_line.hpp"
 #include "blanch/pitch/detail/low_band_evidence.hpp"
 #include "blanch/pitch/detail/recent_floor.hpp"
+#include "blanch/pitch/detail/scale_cepstrum.hpp"
 #include "blanch/pitch/detail/scale_spectrum.hpp"
 #include "blanch/pitch/detail/voice_memory.hpp"
 
@@ -36,12 +39,14 @@ public:
         }
         short_.analyse(whitened.subspan(centre - short_frame / 2, short_frame));
         long_.analyse(plain);
+        line_.update(long_.levels());
         brief_.analyse(plain.subspan(centre - brief_frame / 2, brief_frame));
         energies_ = {evidence_.energy(),
                      power_about_mean(plain.subspan(centre - level_frame / 2, level_frame))};
 
         write_evidence(out);
         write_spectra(out);
+        write_cepstrum(out);
         write_context(out);
         return true;
     }
@@ -56,54 +61,38 @@ public:
         spectral_floor_.reset();
         energy_floor_.reset();
         voice_.reset();
+        line_.reset();
         means_ = {};
         lasting_odds_ = {};
         heard_frames_ = mean_clarity_ = 0;
         clarity_ = 0;
         faint_vowel_frames_ = 0;
+        cepstrum_is_due_ = true;
     }
 
-    /// From 0 to 1: how far the last frame is an unclear one, after a voice well above any rumble.
-    [[nodiscard]] float doubt_of_bass() const noexcept {
-        const float voice = Spectrum<float>::Map(voice_.familiarity().data(), pitch_scale::size)
-                                .tail<above_90_hz>()
-                                .maxCoeff();
-        return (std::min)(3 * voice, 1.0F) * std::clamp(1.2F - clarity_, 0.0F, 1.0F);
+    /// The point of a low, steady sine in the last frame, if nothing says that it is background.
+    [[nodiscard]] std::optional<int> lone_tone() const noexcept {
+        const bool is_foreground =
+            !sample_ && 2 * energies_.plain > (std::max)(voice_.energies().plain, means_.plain);
+        return is_foreground ? line_.point() : std::nullopt;
     }
 
-    /// Whether the last frame is all but exactly periodic, and nothing says that it is background.
-    [[nodiscard]] bool is_lone_tone() const noexcept {
-        return clarity_ > 2 && is_foreground(&VoiceMemory::Energies::plain);
-    }
-
-    /// Whether the last frame has a clear pitch whose harmonics are no louder than in the sample.
+    /// Whether the last frame has a clear pitch, and neither its harmonics nor the loudest line
+    /// are louder than in the sample.
     [[nodiscard]] bool is_sampled_tone() const noexcept {
         // A line stands 5 dB higher in the long frame than in the sample's.
         constexpr float most_excess = 2.6F;
         if (!sample_ || clarity_ < 1) return false;
         const pitch_scale::Row& odds = evidence_.log_odds();
         const Index point = std::ranges::max_element(odds) - odds.begin();
-        return std::ranges::all_of(excess_steps_, [&](int step) {
-            return long_.levels()[point + step] - (*sample_)[point + step] < most_excess;
-        });
-    }
-
-    /// The point of a faint tone that NLS has kept finding beneath a rumble, which whitening has
-    /// taken away, if nothing says that the tone is background.
-    [[nodiscard]] std::optional<int> buried_tone() const noexcept {
-        if (clarity_ > 1 || !is_foreground(&VoiceMemory::Energies::whitened)) return std::nullopt;
-        if (Spectrum<float>::Map(lasting_odds_.data(), pitch_scale::size).maxCoeff() < 6)
-            return std::nullopt;
-        const auto point =
-            static_cast<int>(std::ranges::max_element(lasting_odds_) - lasting_odds_.begin());
-        // At the ends of the evidence, the true pitch may lie beyond it.
-        const double hz = pitch_scale::hz_at(point);
-        if (hz < 70 || hz > 900) return std::nullopt;
         Index loudest = 0;
         long_.levels().maxCoeff(&loudest);
-        const bool is_buried =
-            pitch_scale::hz_at(static_cast<double>(loudest)) < (std::min)(0.8 * hz, 150.0);
-        return is_buried ? std::optional(point) : std::nullopt;
+        const auto is_sampled = [&](Index at) {
+            return long_.levels()[at] - (*sample_)[at] < most_excess;
+        };
+        return is_sampled(loudest) && std::ranges::all_of(steps_to(1, 2, 3), [&](int step) {
+                   return is_sampled(point + step);
+               });
     }
 
     /// What the user has shown to be noise, which `reset` keeps.
@@ -120,8 +109,6 @@ private:
     static constexpr double level_memory_frames = 200;
     static constexpr int below_1_khz = 104;  // Points of a spectrum
     static constexpr int above_130_hz = 96;
-    static constexpr int above_2_khz = 21;
-    static constexpr int above_90_hz = 90;  // Points of the scale
     /// 50 dB, in binary orders of power.
     static constexpr float depth = 16.6F;
     /// Zeros on either side of a curve, for the multiples that fall off the scale.
@@ -130,11 +117,6 @@ private:
     template <class... Multiple>
     static std::array<int, sizeof...(Multiple)> steps_to(Multiple... multiples) noexcept {
         return {pitch_scale::steps_to(multiples)...};
-    }
-
-    [[nodiscard]] bool is_foreground(double VoiceMemory::Energies::*energy) const noexcept {
-        return !sample_ &&
-               2 * (energies_.*energy) > (std::max)(voice_.energies().*energy, means_.*energy);
     }
 
     static double power_about_mean(std::span<const float> samples) noexcept {
@@ -177,6 +159,9 @@ private:
             return 2.0F / (1.0F + 0.2F * (best - x));
         });
         out += pitch_scale::size;
+        map_to(lasting_odds_.data(), pitch_scale::size, out,
+               []<class P>(const P& x) BLANCH_KERNEL { return 0.2F * x; });
+        out += pitch_scale::size;
         clarity_ = compressed(Pack<float, 1>(best)).value - 1;
     }
 
@@ -207,6 +192,16 @@ private:
         write_along_curve(excess_steps_, out);
     }
 
+    void write_cepstrum(float*& out) noexcept {
+        // Low notes are slow, so it serves two frames.
+        if (std::exchange(cepstrum_is_due_, !cepstrum_is_due_)) {
+            cepstrum_.analyse(long_.bin_levels(), long_.levels().maxCoeff() - 1.2F * depth);
+        }
+        curve_ = {};
+        std::ranges::copy(cepstrum_.depths(), &curve_[margin]);
+        write_along_curve(cepstrum_steps_, out);
+    }
+
     void write_context(float*& out) noexcept {
         map_to(voice_.familiarity().data(), pitch_scale::size, out,
                []<class P>(const P& x) BLANCH_KERNEL { return 2.0F * sqrt(x); });
@@ -218,7 +213,7 @@ private:
     }
 
     /// What is the same for every pitch: how loud and clear the frame is, against what came before.
-    std::array<double, 14> describe_frame() noexcept {
+    std::array<double, 13> describe_frame() noexcept {
         heard_frames_ = (std::min)(heard_frames_ + 1, level_memory_frames);
         means_.whitened += (energies_.whitened - means_.whitened) / heard_frames_;
         means_.plain += (energies_.plain - means_.plain) / heard_frames_;
@@ -242,8 +237,6 @@ private:
             against(energies_.whitened, means_.whitened),
             against(energies_.plain, means_.plain),
             difference(brief_.levels().head<below_1_khz>().maxCoeff(), long_.levels().maxCoeff()),
-            difference(short_.levels().head<below_1_khz>().maxCoeff(),
-                       short_.levels().tail<above_2_khz>().maxCoeff()),
             against(energies_.whitened, voice_.energies().whitened),
             against(energies_.plain, voice_.energies().plain),
             double{clarity_},
@@ -281,16 +274,20 @@ private:
     // The multiples of each pitch at which a curve is read. Those between harmonics are low for
     // the true pitch.
     std::array<int, 4> evidence_steps_{0, -1, 1, pitch_scale::steps_per_octave};
-    std::array<int, 11> whitened_steps_ = steps_to(0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7);
+    std::array<int, 10> whitened_steps_ = steps_to(0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 7);
     std::array<int, 11> plain_steps_ = steps_to(0.5, 0.667, 0.93, 1, 1.075, 1.5, 2, 2.5, 3, 4, 5);
     std::array<int, 5> brief_steps_ = steps_to(0.5, 1, 1.5, 2, 3);
-    std::array<int, 3> excess_steps_ = steps_to(1, 2, 3);
+    std::array<int, 2> excess_steps_ = steps_to(1, 2);
+    std::array<int, 2> cepstrum_steps_ = steps_to(1, 2);
     std::array<float, 2 * std::size_t{pitch_scale::size}> positions_ = positions();
 
     LowBandEvidence evidence_;
     ScaleSpectrum short_{short_frame, 512};  // Of the whitened samples
-    ScaleSpectrum long_{span, 1024};         // Of the plain ones, where no held note is notched
-    ScaleSpectrum brief_{brief_frame, 256};  // Of the plain ones too, for starts and ends
+    ScaleSpectrum long_{
+        span, ScaleCepstrum::spectrum_size};  // Of the plain ones, where no held note is notched
+    ScaleSpectrum brief_{brief_frame, 256};   // Of the plain ones too, for starts and ends
+    ScaleCepstrum cepstrum_;
+    LoneLine line_;
     RecentFloor<ScaleSpectrum::points> spectral_floor_;
     RecentFloor<2> energy_floor_;
     std::optional<Levels> sample_;
@@ -303,6 +300,7 @@ private:
     float clarity_ = 0;  // The best evidence: about 0 for noise, and 1 or more for a vowel
     double mean_clarity_ = 0;
     int faint_vowel_frames_ = 0;
+    bool cepstrum_is_due_ = true;
 };
 
 }  // namespace blanch::detail

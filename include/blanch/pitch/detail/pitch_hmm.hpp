@@ -21,22 +21,26 @@ using PitchBelief = Eigen::Array<float, pitch_scale::size + 1, 1>;
 
 inline constexpr int no_pitch = pitch_scale::size;
 
-inline float voiced_mass(const PitchBelief& belief) noexcept {
-    return vectorised<float>([values = belief.data()]<class P>() BLANCH_KERNEL {
-        P total = 0.0F;
-        for (int i = 0; i < pitch_scale::size; i += P::lanes) total = total + P::load(values + i);
-        return sum(total) / pitch_scale::size;
-    });
-}
-
-inline float mass_of(const PitchBelief& belief) noexcept {
-    return voiced_mass(belief) + belief[no_pitch];
+/// The mean over the pitches of the packs that `density(point)` gives.
+template <class P, class Density>
+BLANCH_INLINE float voiced_mass(const Density& density) noexcept {
+    P total = 0.0F;
+    for (int i = 0; i < pitch_scale::size; i += P::lanes) total = total + density(i);
+    return sum(total) / pitch_scale::size;
 }
 
 /// The product, with a mass of one.
 inline PitchBelief weighed(const PitchBelief& belief, const PitchBelief& weights) noexcept {
-    const PitchBelief product = belief * weights;
-    return product * (1 / mass_of(product));
+    PitchBelief result;
+    vectorised<float>([a = belief.data(), b = weights.data(),
+                       out = result.data()]<class P>() BLANCH_KERNEL {
+        const auto product = [=](int i) BLANCH_KERNEL { return P::load(a + i) * P::load(b + i); };
+        const float unvoiced = a[no_pitch] * b[no_pitch];
+        const float scale = 1 / (voiced_mass<P>(product) + unvoiced);
+        for (int i = 0; i < pitch_scale::size; i += P::lanes) (product(i) * scale).store(out + i);
+        out[no_pitch] = unvoiced * scale;
+    });
+    return result;
 }
 
 /// One frame on, or back: pitch glides or now and then leaps, and voicing comes in runs.
@@ -46,21 +50,31 @@ inline PitchBelief transited(const PitchBelief& from) noexcept {
     constexpr std::array<float, 5> glides{0.45F, 0.19F, 0.058F, 0.02F, 0.007F};  // By steps
     constexpr int reach = glides.size() - 1;
 
-    std::array<float, pitch_scale::size + 2 * reach> margined{};
-    std::copy_n(from.data(), pitch_scale::size, &margined[reach]);
-    const float voiced = voiced_mass(from);
     PitchBelief to;
-    pitch_scale::for_each_pack([=, anywhere = voicing_change * from[no_pitch] + leap * voiced,
-                                in = &margined[reach],
-                                out = to.data()]<class P>(Index i) BLANCH_KERNEL {
-        P total = P::load(in + i) * glides[0];
-        unrolled<reach>([&]<int Step>() BLANCH_KERNEL {
-            const P both_ways = P::load(in + i - Step - 1) + P::load(in + i + Step + 1);
-            total = multiply_add(both_ways, glides[Step + 1], total);
-        });
-        multiply_add(total, 1 - voicing_change - leap, anywhere).store(out + i);
+    vectorised<float>([=, in = from.data(), out = to.data()]<class P>() BLANCH_KERNEL {
+        const auto density = [=](int i) BLANCH_KERNEL {
+            return i >= 0 && i < pitch_scale::size ? P::load(in + i) : P(0.0F);
+        };
+        const float voiced = voiced_mass<P>(density);
+        const float anywhere = voicing_change * in[no_pitch] + leap * voiced;
+        for (int i = 0; i < pitch_scale::size; i += P::lanes) {
+            // The pack `Steps` points on, from the two whole packs that hold it.
+            const auto beside = [&]<int Steps>() BLANCH_KERNEL {
+                constexpr int lane = (Steps % P::lanes + P::lanes) % P::lanes;
+                const int first = i + Steps - lane;
+                return shuffle<strided<lane, 1>, P::lanes>(density(first),
+                                                           density(first + P::lanes));
+            };
+            P total = density(i) * glides[0];
+            unrolled<reach>([&]<int Step>() BLANCH_KERNEL {
+                const P both_ways = beside.template operator()<-Step - 1>() +
+                                    beside.template operator()<Step + 1>();
+                total = multiply_add(both_ways, glides[Step + 1], total);
+            });
+            multiply_add(total, 1 - voicing_change - leap, anywhere).store(out + i);
+        }
+        out[no_pitch] = in[no_pitch] + voicing_change * (voiced - in[no_pitch]);
     });
-    to[no_pitch] = from[no_pitch] + voicing_change * (voiced - from[no_pitch]);
     return to;
 }
 

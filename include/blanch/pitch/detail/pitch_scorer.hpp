@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -49,48 +48,32 @@ public:
         return net;
     }
 
-    /// The most that is done to the scores, for sounds that training's scenes have too few of.
+    /// What is done to the scores after training. The values are chosen on other recordings.
     struct Corrections {
-        /// Off unclear pitches below about 65 Hz, once a voice has been heard. An engine's rumble
-        /// would otherwise feed on its own familiarity.
-        float bass = 0;
-        /// Onto all pitches for a tone on its own.
-        float tone = 0;
+        /// A factor, and then a term. Training's labels have errors, which make it too cautious.
+        float sharpness = 1;
+        float bias = 0;
+        /// Onto the pitch of a low sine on its own.
+        float lone_tone = 0;
         /// Off all pitches for a tone that the noise sample holds.
         float sampled_tone = 0;
-        /// The least score of a tone beneath rumble.
-        std::optional<float> buried_tone = std::nullopt;
     };
 
     explicit PitchScorer(const Corrections& corrections) : corrections_(corrections) {
-        for (int point = 0; point < pitch_scale::size; ++point) {
-            const double share = std::clamp((70 - pitch_scale::hz_at(point)) / 12, 0.0, 1.0);
-            bass_penalties_[to_size(point)] = corrections.bass * static_cast<float>(share);
-        }
         shares_.fill(1.0F / pitch_scale::size);
         reset();
     }
 
-    /// Takes the same samples after whitening and before, one hop on from the last call's.
-    void update(Samples whitened, Samples plain, std::span<const float> weights) noexcept {
+    /// Takes the same samples after whitening and before, one hop on from the last call's. Any
+    /// `layers` are those of these weights.
+    void update(Samples whitened, Samples plain, std::span<const float> weights,
+                std::span<const network::ShortLayer> layers = {}) noexcept {
         const bool heard = features_.update(whitened, plain, table_.row(shape_.features));
-        network::forward(shape_, weights.data(), table_, {}, shares_.data());
+        network::forward<pitch_scale::size>(shape_, weights.data(), table_, layers, shares_.data());
         if (heard) {
-            const float* scores = table_.row(shape_.outputs);
-            const float* bass = bass_penalties_.data();
-            const float doubt = features_.doubt_of_bass();
-            const float bonus = features_.is_lone_tone()      ? corrections_.tone
-                                : features_.is_sampled_tone() ? -corrections_.sampled_tone
-                                                              : 0;
-            float* out = likelihood_.data();
-            pitch_scale::for_each_pack([=]<class P>(Index i) BLANCH_KERNEL {
-                exp<5>(P::load(scores + i) - doubt * P::load(bass + i) + bonus).store(out + i);
-            });
-            if (const auto point = features_.buried_tone(); point && corrections_.buried_tone) {
-                out[*point] = (std::max)(out[*point], std::exp(*corrections_.buried_tone));
-            }
+            write_likelihood();
         } else {
-            likelihood_.head<pitch_scale::size>() = std::exp(-limit);
+            likelihood_.head<pitch_scale::size>() = std::exp(-limit * corrections_.sharpness);
         }
         filtered_ = weighed(transited(filtered_), likelihood_);
         const PitchDecision now = decide(filtered_);
@@ -111,11 +94,23 @@ public:
     [[nodiscard]] const PitchBelief& filtered() const noexcept { return filtered_; }
 
 private:
+    void write_likelihood() noexcept {
+        const float bias =
+            corrections_.bias - (features_.is_sampled_tone() ? corrections_.sampled_tone : 0);
+        pitch_scale::for_each_pack([bias, sharpness = corrections_.sharpness,
+                                    scores = table_.row(shape_.outputs),
+                                    out = likelihood_.data()]<class P>(Index i) BLANCH_KERNEL {
+            exp<5>(multiply_add(P::load(scores + i), sharpness, bias)).store(out + i);
+        });
+        if (const std::optional<int> point = features_.lone_tone()) {
+            likelihood_[*point] *= std::exp(corrections_.lone_tone);
+        }
+    }
+
     PitchFeatures features_;
     network::Shape shape_ = shape();
     network::Table table_{shape_};
     pitch_scale::Row shares_{};
-    pitch_scale::Row bass_penalties_{};
     Corrections corrections_;
     PitchBelief likelihood_ = PitchBelief::Ones();
     PitchBelief filtered_;

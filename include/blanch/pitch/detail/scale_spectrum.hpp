@@ -1,13 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstddef>
 #include <span>
-#include <vector>
 
 #include "blanch/pitch/detail/pitch_scale.hpp"
+#include "blanch/pitch/detail/scale_reader.hpp"
 #include "blanch/pitch/pitch_config.hpp"
 #include "blanch/simd/dispatch.hpp"
 #include "blanch/simd/pack_math.hpp"
@@ -34,32 +32,21 @@ public:
     ScaleSpectrum(int frame_size, int fft_size)
         : fft_(fft_size),
           window_(make_window<float>(Window::hann, frame_size)),
-          bin_levels_(to_size(fft_size / 2)) {
+          reader_(fft_size / 2, points, [=](double hz) { return hz / pitch_rate_hz * fft_size; }) {
         const double window_energy = 0.375 * frame_size;
         const auto scale = static_cast<float>(std::sqrt(2 / (pitch_rate_hz * window_energy)));
         for (float& weight : window_) weight *= scale;
-        const auto bin_at = [&](double point) {
-            return (std::min)(pitch_scale::hz_at(point) / pitch_rate_hz * fft_size,
-                              0.5 * fft_size - 2);
-        };
-        for (int point = 0; point < points; ++point) {
-            const double centre = bin_at(point);
-            const double nearest = (std::max)(std::round(centre), 1.0);
-            places_.push_back({static_cast<std::size_t>(nearest),
-                               static_cast<float>(centre - nearest),
-                               static_cast<std::size_t>(std::ceil(bin_at(point - 0.5))),
-                               static_cast<std::size_t>(std::ceil(bin_at(point + 0.5)))});
-        }
     }
 
     /// Takes a frame at `pitch_rate_hz`.
     void analyse(std::span<const float> frame) noexcept {
         transform(frame);
-        float* level = levels_.data();
-        for (const Place& place : places_) *level++ = level_at(place);
+        reader_.read(levels_.data());
     }
 
     [[nodiscard]] const Levels& levels() const noexcept { return levels_; }
+    /// The same for each bin of the FFT.
+    [[nodiscard]] std::span<const float> bin_levels() noexcept { return reader_.curve(); }
 
     /// The levels of a PSD that runs from DC to half of `sample_rate_hz`.
     static Levels levels_of(std::span<const float> psd, double sample_rate_hz) noexcept {
@@ -78,13 +65,6 @@ public:
 private:
     static constexpr float least_level = -120;
 
-    struct Place {
-        std::size_t nearest_bin;
-        float offset;  ///< From that bin
-        std::size_t first_bin;
-        std::size_t end_bin;
-    };
-
     void transform(std::span<const float> frame) noexcept {
         const auto size = std::ssize(window_);
         const float* in = frame.data();
@@ -95,8 +75,8 @@ private:
         });
         fft_.forward();
         for_each_pack<float>(
-            std::ssize(bin_levels_), [parts = reinterpret_cast<const float*>(fft_.bins().data()),
-                                      out = bin_levels_.data()]<class P>(Index i) BLANCH_KERNEL {
+            fft_.size() / 2, [parts = reinterpret_cast<const float*>(fft_.bins().data()),
+                              out = reader_.curve().data()]<class P>(Index i) BLANCH_KERNEL {
                 const P low = P::load(parts + 2 * i);
                 const P high = P::load(parts + 2 * i + P::lanes);
                 const P power = shuffle<strided<0, 2>, P::lanes>(low * low, high * high) +
@@ -105,25 +85,9 @@ private:
             });
     }
 
-    /// The highest of the point's bins, or where it has few, the parabola through the nearest.
-    [[nodiscard]] float level_at(const Place& place) const noexcept {
-        if (place.end_bin > place.first_bin + 1) {
-            float highest = least_level;
-            for (std::size_t bin = place.first_bin; bin < place.end_bin; ++bin) {
-                highest = (std::max)(highest, bin_levels_[bin]);
-            }
-            return highest;
-        }
-        const float* bins = &bin_levels_[place.nearest_bin];
-        const float slope = 0.5F * (bins[1] - bins[-1]);
-        const float bend = 0.5F * (bins[1] + bins[-1]) - bins[0];
-        return bins[0] + place.offset * (slope + place.offset * bend);
-    }
-
     RealFft<float> fft_;
     AlignedVector<float> window_;
-    AlignedVector<float> bin_levels_;
-    std::vector<Place> places_;
+    ScaleReader reader_;
     Levels levels_ = Levels::Constant(least_level);
 };
 

@@ -35,9 +35,11 @@ public:
 
     /// The same samples after whitening and before, one hop on from the last call's.
     PitchFrame estimate(std::span<const T> whitened, std::span<const T> plain) noexcept {
-        scorer_.update(newest(whitened, narrowed_[0]), newest(plain, narrowed_[1]), weights_);
-        const auto [point, voicing] = decide(
-            smoother_.update(scorer_.likelihood(), scorer_.filtered()), first_point_, last_point_);
+        scorer_.update(newest(whitened, narrowed_[0]), newest(plain, narrowed_[1]), weights_,
+                       layers_);
+        const PitchBelief belief = smoother_.update(scorer_.likelihood(), scorer_.filtered());
+        const auto [point, probability] = decide(belief, first_point_, last_point_);
+        const double voicing = calibrated(probability, belief[no_pitch]);
         if (sub_bass_) {
             const PitchFrame note = sub_bass_->estimate(plain, past());
             if (note.f0_hz > 0) return is_in_range(note.f0_hz) ? note : PitchFrame();
@@ -69,6 +71,18 @@ private:
 
     using Narrowed = std::array<float, std::same_as<T, float> ? 0 : PitchFeatures::span>;
 
+    /// The probability that the chosen pitch is right. Against a laryngograph, the Markov model is
+    /// too ready to call a frame unvoiced, too sure of its choice of pitch, and too sure overall.
+    static double calibrated(double chosen, double unvoiced) noexcept {
+        constexpr double unvoiced_weight = 0.8;
+        constexpr double rival_weight = 3;
+        constexpr double trust = 0.93;
+        if (chosen <= 0) return 0;
+        const double rivals = (std::max)(1 - chosen - unvoiced, 0.0);
+        const double odds_against = (unvoiced_weight * unvoiced + rival_weight * rivals) / chosen;
+        return 1 / (1 + std::pow(odds_against, trust));
+    }
+
     [[nodiscard]] bool is_in_range(double f0_hz) const noexcept {
         return f0_hz * tolerance >= min_hz_ && f0_hz <= tolerance * max_hz_;
     }
@@ -89,8 +103,10 @@ private:
     int first_point_;
     int last_point_;
     std::vector<float> weights_ = expand(generated::pitch_scorer);
-    PitchScorer scorer_{
-        PitchScorer::Corrections{.bass = 1.5F, .tone = 1, .sampled_tone = 3, .buried_tone = 2.0F}};
+    std::vector<network::ShortLayer> layers_ =
+        network::short_layers(PitchScorer::shape(), weights_);
+    PitchScorer scorer_{PitchScorer::Corrections{
+        .sharpness = 1.3F, .bias = -0.1F, .lone_tone = 3, .sampled_tone = 3}};
     PitchSmoother smoother_{delay_frames - PitchFeatures::delay_frames};
     std::optional<SubBassPitch<T>> sub_bass_;
     std::array<Narrowed, 2> narrowed_{};

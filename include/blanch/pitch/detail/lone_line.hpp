@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "blanch/pitch/detail/scale_spectrum.hpp"
+
+namespace blanch::detail {
+
+/// Notices a low, steady sine: the only line of a spectrum, at a constant level. Its peak is so
+/// wide that the scorer cannot choose among the pitches beneath it.
+class LoneLine {
+public:
+    /// Takes the levels of a frame of 96 ms, one hop on from the last call's.
+    void update(const ScaleSpectrum::Levels& levels) noexcept {
+        const float level = levels.maxCoeff();
+        const bool is_steady = std::abs(level - last_level_) < most_change;
+        steady_frames_ = is_steady ? (std::min)(steady_frames_ + 1, least_frames) : 0;
+        last_level_ = level;
+        point_ = steady_frames_ == least_frames ? only_line_of(levels) : std::nullopt;
+    }
+
+    void reset() noexcept { *this = {}; }
+
+    [[nodiscard]] std::optional<int> point() const noexcept { return point_; }
+
+private:
+    // In binary orders of power
+    static constexpr float most_change = 0.15F;
+    static constexpr float least_margin = 6;
+    /// Half the width of the window's main lobe
+    static constexpr double reach_hz = 22;
+    /// A higher line may be the one strong harmonic of a vowel.
+    static constexpr double highest_hz = 90;
+    static constexpr int least_frames = 3;
+
+    static std::optional<int> only_line_of(const ScaleSpectrum::Levels& levels) noexcept {
+        int peak = 0;
+        const float level = levels.maxCoeff(&peak);
+        const double hz = pitch_scale::hz_at(peak);
+        if (peak == 0 || hz > highest_hz) return std::nullopt;
+        const double below = pitch_scale::point_of((std::max)(hz - reach_hz, 1.0)) - 1;
+        const double above = pitch_scale::point_of(hz + reach_hz) + 1;
+        for (int point = 0; point < ScaleSpectrum::points; ++point) {
+            const bool is_apart = point < below || point > above;
+            if (is_apart && levels[point] > level - least_margin) return std::nullopt;
+        }
+        return peak;
+    }
+
+    float last_level_ = 0;
+    int steady_frames_ = 0;
+    std::optional<int> point_;
+};
+
+}  // namespace blanch::detail
