@@ -48,6 +48,16 @@ bool shares_folder(const FilePair& pair) {
     return fs::equivalent(folder_of(pair.input), folder_of(pair.output), ignored);
 }
 
+/// A shell spells a pattern's folder in one way, and sorts the matches. Locales agree on the order
+/// of two small letters.
+bool could_be_from_a_shell(const FilePair& pair) {
+    const auto [in, out] = std::ranges::mismatch(pair.input, pair.output);
+    const bool is_unsorted = in != pair.input.end() && out != pair.output.end() && 'a' <= *out &&
+                             *out < *in && *in <= 'z';
+    return !is_unsorted && fs::path(pair.input).parent_path().native() ==
+                               fs::path(pair.output).parent_path().native();
+}
+
 /// Whether no third file of the folder starts and ends with all that the two names share.
 bool is_all_that_a_pattern_matches(const FilePair& pair) {
     const std::string first = fs::path(pair.input).filename();
@@ -126,10 +136,10 @@ FilePlan plan_files(const FileOptions& files) {
 
 void require_no_second_input(const FilePair& pair) {
     if (pair.input != "-" && !pair.input.empty() && holds_original_audio(pair.output) &&
-        shares_folder(pair) && is_all_that_a_pattern_matches(pair)) {
+        could_be_from_a_shell(pair) && is_all_that_a_pattern_matches(pair)) {
         fail_on(pair.output,
                 "is a recording, not an earlier result; give --out-dir DIR if both files are "
-                "inputs, or delete it to write there");
+                "inputs, or write ./ before its name to replace it");
     }
 }
 

@@ -90,11 +90,7 @@ bool moves_smoothly(const InputFile& file, std::int64_t position, std::size_t fr
     return true;
 }
 
-/// W64 and AU have no tag for the encoder, but few other programs write floats to them.
 bool is_own_result(const Demuxer& source) {
-    const AVCodecID codec = source.track().codecpar->codec_id;
-    if (source.is_format("w64")) return codec == AV_CODEC_ID_PCM_F32LE;
-    if (source.is_format("au")) return codec == AV_CODEC_ID_PCM_F32BE;
     const auto names_us = [](const AVDictionary* tags) {
         const AVDictionaryEntry* encoder = av_dict_get(tags, "encoder", nullptr, 0);
         return encoder != nullptr && std::string_view(encoder->value) == own_encoder_name;

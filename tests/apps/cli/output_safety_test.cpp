@@ -136,11 +136,15 @@ TEST_F(Command, APatternThatMatchesTwoRecordingsReplacesNeither) {
     refuses("blanch whiten talks/take*", "give --out-dir DIR");
     // No pattern gives just these.
     succeeds("blanch whiten talks/a.wav talks/take1.wav && blanch whiten in.wav talks/take2.wav");
+    succeeds("mkdir pair && cd pair && cp ../in.wav clean.wav && cp ../in.wav noisy.wav");
+    succeeds("blanch whiten pair/noisy.wav pair/clean.wav");
+    succeeds("blanch whiten pair/clean.wav pair/./noisy.wav");
 }
 
-TEST_F(Command, AnEarlierResultIsReplacedInEachFormat) {
+TEST_F(Command, AnEarlierResultIsReplacedInEachFormatThatCanTagIt) {
     write_audio("in.wav", {{noisy_speech(2000)}});
     for (const std::string& format : cli::audio_output_formats()) {
+        if (format == "w64" || format == "au") continue;
         const std::string line = "blanch whiten --method mmse in.wav out." + format;
         succeeds(line);
         succeeds(line + " && rm out.*");
