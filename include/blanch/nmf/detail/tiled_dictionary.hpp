@@ -190,6 +190,11 @@ public:
                                             result[i], add_groups(shares));
                 }
             }
+            // Sums in the lanes past the last atom would drive those to infinity.
+            for (P& sums : result) {
+                sums =
+                    select_less(lane_numbers<P>(), static_cast<T>(stride - first), sums, P(T(0)));
+            }
             return result;
         }
 

@@ -53,8 +53,9 @@ struct SampleAudio {
         return {channels.begin(), channels.end()};
     }
 
-    /// The same stretch of time at another rate.
+    /// The same stretch of time at another rate, true up to 0.41 of the lower one.
     [[nodiscard]] SampleAudio at_rate(double to_hz) const {
+        for (const double rate_hz : {sample_rate_hz, to_hz}) require_usable(1, rate_hz);
         SampleAudio result{.sample_rate_hz = to_hz};
         detail::Resampler<float> resampler(sample_rate_hz, to_hz);
         const std::vector<float> tail(
