@@ -1,7 +1,8 @@
 // Turns a model file into headers of the built-in model: its combiner if it has its own, and
-// otherwise its codebooks and bases. Of several combiners it takes the mean.
+// otherwise its codebooks and bases. Of several combiners it takes the mean, and names its header
+// combiner_NAME.hpp.
 //
-//     embed_model MODEL.json... include/blanch/models/generated
+//     embed_model NAME MODEL.json... include/blanch/models/generated
 
 #include <algorithm>
 #include <cmath>
@@ -56,20 +57,18 @@ std::string basis_definition(const std::string& source, const blanch::Basis& bas
            ", {" + std::to_string(basis.atoms.rows()) + ", " + atoms + "}};\n\n";
 }
 
-void embed(const blanch::Model& model, const std::filesystem::path& folder) {
+void embed(const std::string& name, const blanch::Model& model,
+           const std::filesystem::path& folder) {
     if (model.combiner.is_builtin()) {
         write_header(folder / "codebooks.hpp", codebook_definitions(model.codebooks));
         write_header(folder / "bases.hpp", basis_definition("speech", model.speech_basis) +
                                                basis_definition("noise", model.noise_basis));
         return;
     }
-    const blanch::Network network = model.combiner.network;
-    if (network == blanch::Network::format_1)
+    if (model.combiner.network == blanch::Network::format_1)
         blanch::fail("a format 1 combiner cannot be built in");
-    const std::string name =
-        (network == blanch::Network::fast ? "combiner_fast_" : "combiner_default_") +
-        std::string(name_of(model.signal.value_or(blanch::Signal::speech)));
-    write_header(folder / (name + ".hpp"), weights_definition(name, model.combiner.values));
+    const std::string array = "combiner_" + name;
+    write_header(folder / (array + ".hpp"), weights_definition(array, model.combiner.values));
 }
 
 /// Short runs from one start differ by chance, and the mean of their weights generalises better
@@ -90,8 +89,8 @@ blanch::Model mean_of(std::span<char* const> paths) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-    if (argc < 3) blanch::fail("usage: embed_model MODEL.json... FOLDER");
-    embed(mean_of({argv + 1, argv + argc - 1}), argv[argc - 1]);
+    if (argc < 4) blanch::fail("usage: embed_model NAME MODEL.json... FOLDER");
+    embed(argv[1], mean_of({argv + 2, argv + argc - 1}), argv[argc - 1]);
 } catch (const std::exception& error) {
     std::cerr << "embed_model: " << error.what() << '\n';
     return 1;

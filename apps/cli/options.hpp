@@ -99,6 +99,7 @@ struct TrainOptions {
     bool combiner = false;
     std::optional<int> combiner_steps{};
     std::optional<double> combiner_rate{};
+    std::optional<double> sample_share{};
     std::vector<std::string> events{};
     std::optional<Signal> signal{};
     Preset preset = Preset::standard;

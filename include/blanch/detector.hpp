@@ -84,7 +84,7 @@ private:
     template <class OnFrame>
     static constexpr bool is_nothrow = std::is_nothrow_invocable_v<OnFrame&, const DetectionFrame&>;
 
-    static constexpr double release_s = 0.045;
+    static constexpr double release_s = 0.09;
     static constexpr double surest = 16;  // The largest log odds
 
     DetectionFrame judge(const NoiseFrame<Scalar>& frame) noexcept {
@@ -93,28 +93,31 @@ private:
             log_odds_ = -surest;
             return {frame.time_s, 0, detail::bounded_snr_db(0, 0)};
         }
-        // A Wiener-like gain is the signal's expected share of a bin's power.
+        // A Wiener-like gain is the signal's expected share of a bin's power. The rest is noise,
+        // with the knocks and gusts that a smoothed PSD misses.
         const NoiseEstimate<Scalar> own = stream_.estimate();
         const double signal =
             own.gain != nullptr ? (*own.gain * power).sum()
                                 : (frame.presence * (power - frame.psd).cwiseMax(Scalar(0))).sum();
         const double noise = frame.psd.sum();
-        meter_.add(signal, noise);
+        const bool is_speech_gain = own.gain != nullptr && own.signal == Signal::speech;
+        meter_.add(signal, is_speech_gain ? ((1 - *own.gain) * power).sum() : noise);
         const double presence =
             own.signal == Signal::speech ? held(frame.activity) : frame.activity;
         return {frame.time_s, presence, detail::bounded_snr_db(signal, noise)};
     }
 
-    // Rises at once and falls slowly, which bridges the weak ends of syllables. That overstates
-    // the odds, and the line, fitted on the training corpus, takes it back.
+    // Leans on odds that rise at once and fall slowly, which bridges the weak ends of syllables.
+    // That overstates them, and the line, fitted on the training corpus, takes it back.
     double held(double probability) noexcept {
-        constexpr double slope = 0.8;
-        constexpr double offset = -1.15;
+        constexpr double held_share = 0.25;
+        constexpr double slope = 1.15;
+        constexpr double offset = -0.88;
         const double least = std::exp(-surest);
         const double fresh =
             std::log((std::max)(probability, least) / (std::max)(1 - probability, least));
         log_odds_ = (std::max)(fresh, std::lerp(fresh, log_odds_, keep_));
-        return 1 / (1 + std::exp(-(slope * log_odds_ + offset)));
+        return 1 / (1 + std::exp(-(slope * std::lerp(fresh, log_odds_, held_share) + offset)));
     }
 
     NoiseStream<Estimator> stream_;

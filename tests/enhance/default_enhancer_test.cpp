@@ -86,7 +86,7 @@ TEST_F(DefaultEnhancer, KeepsAVoiceFromItsFirstSampleToItsLast) {
 }
 
 TEST_F(DefaultEnhancer, KeepsAHeldVowel) {
-    for (const double pitch_hz : {130, 350}) {
+    for (const double pitch_hz : {130, 350, 1000}) {
         const Samples in = mixed(vowel(4 * second, pitch_hz), white_noise<float>(4 * second), 0.03);
         EXPECT_LT(loss_db(in, enhanced(in), 3 * second, second), 1) << pitch_hz;
     }

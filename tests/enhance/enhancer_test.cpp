@@ -244,21 +244,34 @@ TEST(WhitenedEnhancer, OpensWithoutABurstWhenABandIsEmpty) {
 struct FixedGain {
     using Scalar = double;
 
-    explicit FixedGain(double value) : gain(Spectrum<double>::Constant(framing().bins(), value)) {}
+    explicit FixedGain(double value, std::optional<Signal> kept = std::nullopt)
+        : gain(Spectrum<double>::Constant(framing().bins(), value)), signal(kept) {}
 
     static Framing framing() noexcept { return {8000, 256, 128}; }
     void update(const Spectrum<double>& /*periodogram*/) {}
     void reset() {}
     [[nodiscard]] const Spectrum<double>& noise_psd() const { return gain; }
-    [[nodiscard]] NoiseEstimate<double> estimate() const { return {gain, gain, nullptr, &gain}; }
+    [[nodiscard]] NoiseEstimate<double> estimate() const {
+        return {.steady = gain, .quick = gain, .gain = &gain, .signal = signal};
+    }
 
     Spectrum<double> gain;
+    std::optional<Signal> signal;
 };
 
 TEST(Enhancer, AppliesTheEstimatorsOwnGainWithinTheLimitToEverySample) {
     const std::vector<double> signal = white_noise<double>(1001);
     for (const auto& [asked, applied] : {std::pair{0.5, 0.5}, {0.0, 0.1}, {3.0, 1.0}}) {
         Enhancer enhancer(FixedGain(asked), {.max_attenuation_db = 20});
+        EXPECT_LT(largest_difference(run_aligned(enhancer, signal), scaled(signal, applied)), 1e-9);
+    }
+}
+
+TEST(Enhancer, ReachesTheLimitForSpeechByMixingInTheInput) {
+    const std::vector<double> signal = white_noise<double>(1001);
+    for (const auto& [asked, applied] :
+         {std::pair{0.0, 0.1}, {1.0 / 16, 0.1 + 0.9 / 32}, {1.0, 1.0}, {3.0, 1.0}}) {
+        Enhancer enhancer(FixedGain(asked, Signal::speech), {.max_attenuation_db = 20});
         EXPECT_LT(largest_difference(run_aligned(enhancer, signal), scaled(signal, applied)), 1e-9);
     }
 }

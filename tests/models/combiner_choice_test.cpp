@@ -31,6 +31,17 @@ TEST(CombinerChoice, PrefersTheAskedSignalThenTheModelsThenTheUsualOne) {
     EXPECT_EQ(&choice.weights_for(model), &builtin_combiner(Preset::fast, Signal::anything));
 }
 
+TEST(CombinerChoice, TakesTheGuidedWeightsForSpeechWhenTheModelKnowsTheNoise) {
+    Model model = small_model();
+    model.noise_print.emplace();
+    const CombinerWeights& guided = CombinerChoice().weights_for(model);
+    EXPECT_EQ(&guided, &builtin_combiner(Preset::standard, Signal::speech, Guide::noise_print));
+    EXPECT_NE(guided.values, builtin_combiner(Preset::standard, Signal::speech).values);
+    EXPECT_EQ(guided.problem(), std::nullopt);
+    EXPECT_EQ(&CombinerChoice{.signal = Signal::anything}.weights_for(model),
+              &builtin_combiner(Preset::standard, Signal::anything));
+}
+
 TEST(CombinerChoice, RefusesWhatAModelsOwnCombinerWasNotMadeFor) {
     const auto mentions = [](const std::string& text) {
         return testing::Optional(testing::HasSubstr(text));

@@ -82,6 +82,20 @@ TEST(NoiseSample, AnAlarmGoesAndAnotherToneStays) {
     EXPECT_GT(snr_db(note, run_aligned(enhancer, noisy)), snr_db(note, noisy) + 15);
 }
 
+TEST(NoiseSample, HelpsAVoiceUnderAnAlarmAndDoesNotHarmOneInHiss) {
+    const Samples voice = syllables<float>(4 * second, rate_hz);
+    const auto gained_db = [&](const Samples& noise, const Samples& sample) {
+        const double level = std::sqrt(mean_power<float>(voice) / mean_power<float>(noise) / 3);
+        const Samples noisy = mixed(voice, noise, level);
+        Enhancer enhancer(adaptive_nmf_estimator<float>({.sample_rate_hz = rate_hz}));
+        const double untaught_db = snr_db(voice, run_aligned(enhancer, noisy));
+        enhancer.adapt_to(scaled(sample, level));
+        return snr_db(voice, run_aligned(enhancer, noisy)) - untaught_db;
+    };
+    EXPECT_GT(gained_db(alarm(voice.size(), 1), alarm(3 * second, 2)), 1.5);
+    EXPECT_GT(gained_db(white_noise<float>(voice.size(), 1), white_noise<float>(3 * second, 2)), 0);
+}
+
 TEST(NoiseSample, TheFitFollowsTheLevelFromASampleOfAnyLength) {
     for (const std::size_t length : {second / 20, 2 * second}) {
         const NoisePrint print = learn_noise_print<float>(white_noise<float>(length, 1), rate_hz);

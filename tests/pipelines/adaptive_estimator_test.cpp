@@ -71,11 +71,13 @@ TYPED_TEST(AdaptiveEstimator, DoesNotTakeACleanVoiceForNoise) {
     using T = TypeParam;
     Random random(4);
     const std::vector<float> song = detail::synthetic::song(random);
-    const auto speech =
-        mixed(std::vector<T>(song.begin(), song.end()), white_noise<T>(song.size()), 1e-3);
-    const double power = spectrogram<T>(speech, Framing::for_rate(16000)).mean();
-    const Matrix<T> psd = estimate_noise<T>(speech, {.sample_rate_hz = 16000}).psd;
-    EXPECT_LT(decibels(psd.rightCols(500).mean() / power), -20);
+    for (const auto& voice :
+         {std::vector<T>(song.begin(), song.end()), syllables<T>(160'000, 16000)}) {
+        const auto speech = mixed(voice, white_noise<T>(voice.size()), 1e-3);
+        const double power = spectrogram<T>(speech, Framing::for_rate(16000)).mean();
+        const Matrix<T> psd = estimate_noise<T>(speech, {.sample_rate_hz = 16000}).psd;
+        EXPECT_LT(decibels(psd.rightCols(500).mean() / power), -20);
+    }
 }
 
 TYPED_TEST(AdaptiveEstimator, ReportsEachFrameOnceAndInTime) {

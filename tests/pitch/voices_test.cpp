@@ -104,6 +104,16 @@ TEST(PitchTrackerVoices, ALowNoteIsFoundBeneathARumble) {
     }
 }
 
+TEST(PitchTrackerVoices, AHighNoteTakesOverFromAnEngineAtOnce) {
+    auto note = steady(2, 1, 1040);
+    std::fill_n(note.begin(), 4000, 0.0F);
+    const auto engine = above(steady(2, 4, 52), coloured_noise<float>(16000), 15);
+    const auto track = ParNmfPitchTracker<float>({8000}).run(above(note, engine, 8));
+    EXPECT_LT(wrong_frames(
+                  track, [](double) { return 1040; }, 55),
+              4);
+}
+
 TEST(PitchTrackerVoices, ABassLineIsFollowedDownFromHigherNotes) {
     constexpr std::array notes_hz{147.0, 110.0, 55.0, 41.2, 110.0, 30.9};
     const auto pitch_hz = [&](double time_s) {

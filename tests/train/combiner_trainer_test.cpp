@@ -93,6 +93,9 @@ TEST(CombinerTrainer, RefusesTooLittleDataAndAnInvalidModel) {
     EXPECT_FAILS_WITH(trainer.train(*builtin_model()), "too little data");
     EXPECT_FAILS_WITH(trainer.train(Model{}), "model: ");
     EXPECT_FAILS_WITH(CombinerTrainer({.preset = Preset::paper}), "no combiner");
+    EXPECT_FAILS_WITH(CombinerTrainer({.sample_share = 1.5}), "sample_share");
+    EXPECT_FAILS_WITH(CombinerTrainer({.signal = Signal::anything, .sample_share = 1}),
+                      "needs that signal");
 }
 
 TEST(CombinerTrainer, KeepsAFiniteLossOnOddRecordingsWithoutSpeech) {

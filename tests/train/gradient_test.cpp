@@ -77,9 +77,45 @@ TEST(Backpropagation, AgreesWithFiniteDifferencesOverSeveralFrames) {
     });
 }
 
+TEST(Resynthesis, KeepsTheFramesOfASignalAndHalvesTheEnergyOfUnrelatedOnes) {
+    const Framing framing = Framing::for_rate(16000);
+    Random random(3);
+    std::vector<SplitDft> frames;
+    Stft<float>(framing).process(
+        random_values(8192, random, -1, 1), [&](const FrameAnalyzer<float>& frame) {
+            SplitDft& dft = frames.emplace_back();
+            std::ranges::transform(frame.dft(), dft.real.begin(), [](auto x) { return x.real(); });
+            std::ranges::transform(frame.dft(), dft.imaginary.begin(),
+                                   [](auto x) { return x.imag(); });
+        });
+    Resynthesis resynthesis(framing);
+    const SplitDft before = frames[5];
+    resynthesis.apply(frames);
+    for (std::size_t bin = 0; bin <= 256; ++bin) {
+        EXPECT_NEAR(frames[5].real[bin], before.real[bin], 1e-3);
+        EXPECT_NEAR(frames[5].imaginary[bin], before.imaginary[bin], 1e-3);
+    }
+
+    const auto energy = [&] {
+        double total = 0;
+        for (const SplitDft& dft : frames) {
+            for (const Bins* part : {&dft.real, &dft.imaginary})
+                total = std::inner_product(part->begin(), part->end(), part->begin(), total);
+        }
+        return total;
+    };
+    for (SplitDft& dft : frames) {
+        for (Bins* part : {&dft.real, &dft.imaginary})
+            std::ranges::copy(random_values(257, random, -1, 1), part->begin());
+    }
+    const double unrelated = energy();
+    resynthesis.apply(frames);
+    EXPECT_NEAR(energy() / unrelated, 0.5, 0.03);
+}
+
 TEST(TrainingLoss, AgreesWithFiniteDifferencesForEachOutputOverSeveralFrames) {
     constexpr int frames = 5;
-    constexpr int bins = 300;
+    constexpr int bins = 301;
     constexpr int frame_size = output::rows * band_count;
     Random random(2);
     std::vector<RecordedFrame> run(frames);
@@ -91,12 +127,17 @@ TEST(TrainingLoss, AgreesWithFiniteDifferencesForEachOutputOverSeveralFrames) {
             frame.truth.noise_psd[bin] = static_cast<float>(random.uniform(0.1, 4));
             frame.truth.signal[bin] = std::norm(signal);
             frame.truth.mixture[bin] = std::norm(signal + noise);
-            frame.truth.in_phase[bin] = (signal * std::conj(signal + noise)).real();
+            frame.truth.signal_dft.real[bin] = signal.real();
+            frame.truth.signal_dft.imaginary[bin] = signal.imag();
+            frame.truth.mixture_dft.real[bin] = (signal + noise).real();
+            frame.truth.mixture_dft.imaginary[bin] = (signal + noise).imag();
         }
         frame.truth.activity = static_cast<float>(random.uniform());
     }
     const std::vector<float> outputs = random_values(frames * frame_size, random, -2, 2);
     std::vector<float> gradient(outputs.size());
+    GainLoss gains(Framing{18'750, 600, 300});
+    std::vector<SplitDft> spectra(frames);
     const auto loss = [&](const std::vector<float>& trial) {
         Values floor;
         floor.fill(0.5F);
@@ -113,7 +154,8 @@ TEST(TrainingLoss, AgreesWithFiniteDifferencesForEachOutputOverSeveralFrames) {
                 noise[bin] = rule.steady.value;
             }
         }
-        Loss scorer({1, 0.1F, 0.2F, 0.5F, 0.2F, 0.1F, 0.3F, 0.3F, 2, 2}, run, bins, 0.01F);
+        gains.score({1, 0.1F, 0.01F}, run, spectra);
+        Loss scorer({0.2F, 0.5F, 0.2F, 0.1F, 0.3F, 0.3F, 2, 2}, run, bins, gains);
         for (int frame = frames - 1; frame >= 0; --frame) {
             scorer.step(frame, &gradient[to_size(Index{frame} * frame_size)]);
         }

@@ -31,6 +31,10 @@ void add_combiner_training(CLI::App& command, TrainOptions& options) {
     command.add_option("--combiner-rate", options.combiner_rate, "The peak learning rate")
         ->check(between(1e-6, 0.1));
     command
+        .add_option("--sample-share", options.sample_share,
+                    "The share of mixtures that come with a noise sample")
+        ->check(between(0, 1));
+    command
         .add_option("--start", options.start_path,
                     "Keep this model's codebooks and bases, and go on from its combiner")
         ->type_name("FILE")
@@ -40,8 +44,9 @@ void add_combiner_training(CLI::App& command, TrainOptions& options) {
     command.add_option("--save-every", options.save_every_s, "Seconds between saves of OUT.state")
         ->check(between(0, 1e6))
         ->capture_default_str();
-    for (const char* name : {"--events", "--preset", "--combiner-steps", "--combiner-rate",
-                             "--start", "--from-scratch", "--resume", "--save-every"}) {
+    for (const char* name :
+         {"--events", "--preset", "--combiner-steps", "--combiner-rate", "--sample-share",
+          "--start", "--from-scratch", "--resume", "--save-every"}) {
         command.get_option(name)->needs(combiner);
     }
 }

@@ -56,13 +56,15 @@ CombinerTrainerConfig config_of(const TrainOptions& options) {
             .signal = options.signal.value_or(Signal::speech),
             .preset = options.preset,
             .from_scratch = options.from_scratch,
-            .learning_rate = options.combiner_rate};
+            .learning_rate = options.combiner_rate,
+            .sample_share = options.sample_share};
 }
 
 std::string as_options(const CombinerTrainerConfig& config) {
     return fmt::format("--signal {} --preset {} --combiner-steps {} --combiner-rate {}",
                        name_of(config.signal), name_of(config.preset), config.steps,
-                       config.peak_rate());
+                       config.peak_rate()) +
+           (config.sample_share ? fmt::format(" --sample-share {}", *config.sample_share) : "");
 }
 
 void add_sounds(const Corpus& corpus, CombinerTrainer& trainer) {

@@ -27,8 +27,9 @@ struct CombinerChoice {
 
     /// They live as long as the model.
     [[nodiscard]] const CombinerWeights& weights_for(const Model& model) const {
-        return model.combiner.is_builtin() ? builtin_combiner(preset, signal_for(model))
-                                           : model.combiner;
+        if (!model.combiner.is_builtin()) return model.combiner;
+        return builtin_combiner(preset, signal_for(model),
+                                model.noise_print ? Guide::noise_print : Guide::none);
     }
 
     /// A choice that would be ignored is refused. Null stands for the built-in model.

@@ -30,6 +30,7 @@ public:
     CombinedEstimator(double sample_rate_hz, Separator separator, SharedModel model,
                       const CombinerChoice& choice = {})
         : model_(std::move(model)),
+          choice_(choice),
           weights_(&checked_weights(model_, choice)),
           signal_(choice.signal_for(*model_)),
           tracker_(Framing::for_rate(sample_rate_hz)),
@@ -65,9 +66,9 @@ public:
         const detail::SampleFrames<T> frames({&sample, 1}, framing().sample_rate_hz);
         const bool learns = model_->takes_noise_print() && !frames.problem();
         if (learns) {
-            const bool has_own_weights = weights_ == &model_->combiner;
             model_ = with_noise_print(model_, frames.print());
-            if (has_own_weights) weights_ = &model_->combiner;
+            weights_ = &choice_.weights_for(*model_);
+            combiner_ = detail::Cloned(make_combiner());
         }
         start_from_model();
         return learns;
@@ -165,6 +166,7 @@ private:
     }
 
     SharedModel model_;
+    CombinerChoice choice_;
     const CombinerWeights* weights_;  // The model's, or built in
     Signal signal_;
     MmseTracker<T> tracker_;

@@ -38,6 +38,9 @@ struct CombinerTrainerConfig {
     bool from_scratch = false;
     /// The greatest rate. Unless set, 0.008 from scratch and otherwise 0.001.
     std::optional<double> learning_rate = std::nullopt;
+    /// With `Signal::speech`, the share of mixtures that come with a sample of their noise. Unless
+    /// set, 0.8 for a model with a noise print, which will guide it, and otherwise 0.2.
+    std::optional<double> sample_share = std::nullopt;
 
     [[nodiscard]] double peak_rate() const noexcept {
         return learning_rate.value_or(from_scratch ? 0.008 : 0.001);
@@ -49,6 +52,9 @@ struct CombinerTrainerConfig {
             .range("threads", threads, 0, detail::max_threads)
             .that(preset != Preset::paper, "the paper preset has no combiner to train")
             .range("learning_rate", peak_rate(), 0, 0.1)
+            .range("sample_share", sample_share.value_or(0), 0, 1)
+            .that(!sample_share || signal == Signal::speech,
+                  "a sample guides only the combiner for speech, so sample_share needs that signal")
             .problem();
     }
 };
@@ -107,10 +113,11 @@ public:
         Random random(config_.seed);
         const bool has_own = !model.combiner.is_builtin() &&
                              model.combiner.network == detail::network_of(config_.preset);
+        const Guide guide = sample_share(model) > 0.5 ? Guide::noise_print : Guide::none;
         std::vector<float> weights =
             config_.from_scratch ? detail::network::initial_weights(shape_, random)
             : has_own            ? model.combiner.values
-                                 : builtin_combiner(config_.preset, config_.signal).values;
+                                 : builtin_combiner(config_.preset, config_.signal, guide).values;
         const std::vector<float> zeros(weights.size());
         return resume(model, {.weights = std::move(weights), .momentum = zeros, .squares = zeros});
     }
@@ -120,7 +127,8 @@ public:
         check(model, state);
         Random random(config_.seed + 1 + static_cast<std::uint64_t>(state.step));
         library_.synthesise((std::min)(config_.steps / 4000.0, 1.0), random);
-        const detail::subbands::Lesson lesson{library_, model, shape_, config_.signal};
+        const detail::subbands::Lesson lesson{library_, model, shape_, config_.signal,
+                                              sample_share(model)};
         const CombinerScore before = validate(lesson, state.weights);
         detail::subbands::Batch<> batch(lesson, random, config_.threads);
         while (state.step < config_.steps) {
@@ -144,6 +152,11 @@ private:
             return out;
         };
         return shelf.add(sanitized(samples, pause), sanitized(wide, 3 * pause));
+    }
+
+    [[nodiscard]] double sample_share(const Model& model) const noexcept {
+        if (config_.signal != Signal::speech) return 0;
+        return config_.sample_share.value_or(model.noise_print ? 0.8 : 0.2);
     }
 
     static CombinerScore score_of(const detail::subbands::LossTerms& terms) noexcept {

@@ -27,6 +27,8 @@ public:
     void update(const Spectrum<T>& periodogram, const NoiseEstimate<T>& noise) noexcept {
         if (om_lsa_) {
             om_lsa_->update(periodogram, noise.steady);
+        } else if (noise.gain != nullptr && noise.signal == Signal::speech) {
+            mix_with_input(*noise.gain);
         } else {
             limit(noise.gain != nullptr ? *noise.gain
                                         : wiener_.update(periodogram, noise.steady, noise.quick));
@@ -56,6 +58,18 @@ private:
         const T least = least_gain_;
         for_each_pack<T>(gains_.size(), [=]<class P>(Index k) BLANCH_KERNEL {
             smaller(larger(P::load(in + k), least), T(1)).store(out + k);
+        });
+    }
+
+    // A share of the input keeps a voice's weak parts whole, where a hard limit leaves them in
+    // patches. The power of 5/4 takes back what that adds to the doubtful bins.
+    void mix_with_input(const Spectrum<T>& wanted) noexcept {
+        const T* in = wanted.data();
+        T* out = gains_.data();
+        const T least = least_gain_;
+        for_each_pack<T>(gains_.size(), [=]<class P>(Index k) BLANCH_KERNEL {
+            const P gain = smaller(larger(P::load(in + k), T(0)), T(1));
+            (least + (1 - least) * gain * sqrt(sqrt(gain))).store(out + k);
         });
     }
 

@@ -8,8 +8,10 @@
 
 namespace blanch::detail {
 
-/// Notices a low, steady sine: the only line of a spectrum, at a constant level. Its peak is so
-/// wide that the scorer cannot choose among the pitches beneath it.
+/// Notices a sine, which gives the scorer little to go by. A low one is the only line of a
+/// spectrum, at a constant level; its peak is wider than several pitches. A high one has few
+/// harmonics to set against an engine's, and is the loudest line or an octave under it, with
+/// nothing where a lower pitch would need one.
 class LoneLine {
 public:
     /// Takes the levels of a frame of 96 ms, one hop on from the last call's.
@@ -19,6 +21,7 @@ public:
         steady_frames_ = is_steady ? (std::min)(steady_frames_ + 1, least_frames) : 0;
         last_level_ = level;
         point_ = steady_frames_ == least_frames ? only_line_of(levels) : std::nullopt;
+        if (!point_) point_ = high_line_of(levels);
     }
 
     void reset() noexcept { *this = {}; }
@@ -47,6 +50,21 @@ private:
             if (is_apart && levels[point] > level - least_margin) return std::nullopt;
         }
         return peak;
+    }
+
+    static std::optional<int> high_line_of(const ScaleSpectrum::Levels& levels) noexcept {
+        constexpr double lowest_hz = 600;
+        constexpr float margin = 8;  // More than a formant lifts one harmonic over the others
+        int loudest = 0;
+        levels.maxCoeff(&loudest);
+        for (const int peak : {loudest - pitch_scale::steps_per_octave, loudest}) {
+            if (peak >= pitch_scale::size || pitch_scale::hz_at(peak) < lowest_hz) continue;
+            const int first = peak - pitch_scale::steps_to(4);
+            const int last = peak - pitch_scale::steps_to(1.25);
+            const float beneath = levels.segment(first, last - first + 1).maxCoeff();
+            if (beneath < levels[peak] - margin) return peak;
+        }
+        return std::nullopt;
     }
 
     float last_level_ = 0;

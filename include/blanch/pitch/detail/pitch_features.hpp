@@ -70,7 +70,7 @@ public:
         cepstrum_is_due_ = true;
     }
 
-    /// The point of a low, steady sine in the last frame, if nothing says that it is background.
+    /// The point of a sine in the last frame, if nothing says that it is background.
     [[nodiscard]] std::optional<int> lone_tone() const noexcept {
         const bool is_foreground =
             !sample_ && 2 * energies_.plain > (std::max)(voice_.energies().plain, means_.plain);

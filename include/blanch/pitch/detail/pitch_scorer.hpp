@@ -53,7 +53,7 @@ public:
         /// A factor, and then a term. Training's labels have errors, which make it too cautious.
         float sharpness = 1;
         float bias = 0;
-        /// Onto the pitch of a low sine on its own.
+        /// Onto the pitch of a sine on its own.
         float lone_tone = 0;
         /// Off all pitches for a tone that the noise sample holds.
         float sampled_tone = 0;

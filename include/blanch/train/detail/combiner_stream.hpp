@@ -12,8 +12,10 @@
 #include "blanch/noise/noise_print_fit.hpp"
 #include "blanch/noise/noise_print_learner.hpp"
 #include "blanch/simd/denormals.hpp"
+#include "blanch/train/detail/combiner_loss.hpp"
 #include "blanch/train/detail/network_gradient.hpp"
 #include "blanch/train/detail/scene.hpp"
+#include "blanch/train/detail/scene_planner.hpp"
 
 namespace blanch::detail::subbands {
 
@@ -23,12 +25,19 @@ struct Lesson {
     const Model& model;  ///< For the separators
     const network::Shape& shape;
     Signal signal;
+    double sample_share;
+
+    [[nodiscard]] GainWeights gain_weights(float noise_share, bool has_sample) const noexcept {
+        constexpr float least_error = 5e-4F;
+        if (signal == Signal::anything) return {1, 0.001F, least_error + 0.03F * noise_share};
+        // With a sample, the error can be brought far below the noise.
+        if (has_sample) return {6, 0.02F, least_error + 0.002F * noise_share};
+        return {6, 0.009F, least_error + 0.04F * noise_share};
+    }
 
     [[nodiscard]] LossWeights loss_weights(bool is_background_lively) const noexcept {
         if (signal == Signal::speech) {
-            return {.spectrum = 5,
-                    .error_db = 0.009F,
-                    .noise_db = 0.018F,
+            return {.noise_db = 0.026F,
                     .too_low = 0.1F,
                     .too_high = 0.1F,
                     .quick = 0.004F,
@@ -38,9 +47,7 @@ struct Lesson {
         }
         // The few background events that are kept set a detector's threshold, so among them a
         // doubtful sound is better flattened. On a calm background there is no such doubt.
-        return {.spectrum = 1,
-                .error_db = 0.001F,
-                .noise_db = 0.025F,
+        return {.noise_db = 0.025F,
                 .too_low = 0.3F,
                 .too_high = is_background_lively ? 0.03F : 0.15F,
                 .quick = 0.004F,
@@ -64,6 +71,7 @@ public:
         explicit Workspace(const network::Shape& shape) : backpropagation(shape, frames_in_run) {}
 
         std::vector<RecordedFrame> tape{frames_in_run};
+        std::vector<SplitDft> spectra{frames_in_run};
         network::Backpropagation<> backpropagation;
     };
 
@@ -79,8 +87,10 @@ public:
             play(weights, workspace.tape[to_size(frame)]);
             workspace.backpropagation.record(frame, combiner_->activations());
         }
-        Loss loss(lesson_->loss_weights(scene_.is_lively()), workspace.tape, combiner_->bins(),
-                  5e-4F + 0.03F * scene_.noise_share());
+        gain_loss_->score(lesson_->gain_weights(scene_.noise_share(), guide_.has_value()),
+                          workspace.tape, workspace.spectra);
+        Loss<> loss(lesson_->loss_weights(scene_.is_lively()), workspace.tape, combiner_->bins(),
+                    *gain_loss_);
         workspace.backpropagation.run(
             transposed_weights, [&](int frame, float* rows) { loss.step(frame, rows); }, gradient);
         return loss.terms();
@@ -99,11 +109,12 @@ private:
                               .frame_size = 2 * hop,
                               .hop_size = hop};
         const double seconds = runs_left_ * frames_in_run * framing.hop_s();
-        const bool has_sample = lesson_->signal == Signal::speech && random_.chance(0.22);
+        const bool has_sample = random_.chance(lesson_->sample_share);
         scene_.start(synthetic::ScenePlanner(lesson_->library, lesson_->signal, seconds, random_)
                          .plan(has_sample),
                      hop + 1, random_);
         combiner_.emplace(lesson_->shape, framing.bins());
+        gain_loss_.emplace(framing);
         guide_.reset();
         if (has_sample) choose_guide(framing);
 
@@ -119,11 +130,11 @@ private:
 
     // Users' samples are of any length, and may be at the wrong level or of another noise.
     void choose_guide(const Framing& framing) {
-        if (guide_bins_ != framing.bins() || random_.chance(0.9)) {
+        if (guide_bins_ != framing.bins() || random_.chance(0.94)) {
             const auto frames =
-                static_cast<Index>(random_.chance(0.8) ? random_.uniform(40, 250)
-                                                       : synthetic::log_uniform(random_, 2, 40));
-            const double error_db = (random_.chance(0.85) ? 1.5 : 10) * random_.gaussian();
+                static_cast<Index>(random_.chance(0.88) ? random_.uniform(80, 250)
+                                                        : synthetic::log_uniform(random_, 2, 80));
+            const double error_db = (random_.chance(0.9) ? 0.8 : 10) * random_.gaussian();
             last_print_ =
                 learn_noise_print(scene_.noise_sample(frames, error_db, random_), framing);
             guide_bins_ = framing.bins();
@@ -149,6 +160,7 @@ private:
 
     synthetic::Scene<> scene_;
     std::optional<Combiner> combiner_;
+    std::optional<GainLoss<>> gain_loss_;
     std::variant<NoSeparator, ParametricSeparator, AdaptiveSeparator> separator_;
     std::optional<NoisePrintFit> guide_;
     NoisePrint last_print_;

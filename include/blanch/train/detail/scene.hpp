@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "blanch/noise/noise_print_learner.hpp"
-#include "blanch/train/detail/combiner_loss.hpp"
 #include "blanch/train/detail/scene_plan.hpp"
 
 namespace blanch::detail::synthetic {
@@ -25,6 +24,7 @@ public:
             mean_noise += power_of(plan_.background[i].level_db) * layers_[i].source.mean_power();
         }
         signal_.start(plan_.signal, bins, random);
+        if (plan_.reply) reply_.start(*plan_.reply, bins, random);
         Spectrum<float> signal_power = signal_.source.mean_power();
         if (plan_.is_level_whitened) {
             const Spectrum<float> background = envelope(mean_noise);
@@ -82,6 +82,7 @@ public:
                                  random);
         }
         signal_.add_frame(plan_.signal, time_s, signal, random);
+        if (plan_.reply) reply_.add_frame(*plan_.reply, time_s, signal, random);
         const float energy = write(truth, noise, signal, gain, random);
         const float level_db = 10 * std::log10(energy / (signal_power_ * narrow_bins) + 1e-10F);
         truth.activity = std::clamp((level_db + 30) / 10, 0.0F, 1.0F);
@@ -142,7 +143,10 @@ private:
                 truth.noise.store(bin, noise_power);
                 truth.signal.store(bin, signal_power);
                 truth.mixture.store(bin, x * x + y * y + 1e-14F);
-                truth.in_phase.store(bin, x * signal_x + y * signal_y);
+                truth.mixture_dft.real.store(bin, x);
+                truth.mixture_dft.imaginary.store(bin, y);
+                truth.signal_dft.real.store(bin, signal_x);
+                truth.signal_dft.imaginary.store(bin, signal_y);
                 energy = energy + signal_power;
             }
             return sum(energy);
@@ -150,6 +154,7 @@ private:
     }
 
     Layer signal_;
+    Layer reply_;
     std::array<Layer, 3> layers_;
     Bins noise_psd_{};
     ScenePlan plan_;

@@ -5,17 +5,13 @@
 #include <complex>
 #include <span>
 
+#include "blanch/train/detail/recorded_frame.hpp"
 #include "blanch/train/detail/recording.hpp"
 
 namespace blanch::detail::synthetic {
 
 using subbands::Bins;
-
-/// A DFT with its parts apart, which suits arithmetic on whole frames.
-struct SplitDft {
-    Bins real{};
-    Bins imaginary{};
-};
+using subbands::SplitDft;
 
 /// Successive frames of white noise, of unit power in each bin.
 template <Lazy = float>

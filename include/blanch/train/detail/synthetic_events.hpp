@@ -41,7 +41,7 @@ Samples vowel(double seconds, double f0_hz, Random& random) {
 template <Lazy = float>
 Samples song(Random& random) {
     Samples out(length);
-    const double centre_hz = log_uniform(random, 95, 650);
+    const double centre_hz = log_uniform(random, 95, 900);
     for (std::size_t at = 0; at < length;) {
         const Samples note = vowel(log_uniform(random, 0.3, 8),
                                    centre_hz * std::exp2(random.uniform(-0.45, 0.45)), random);
