@@ -135,8 +135,8 @@ FilePlan plan_files(const FileOptions& files) {
 }
 
 void require_no_second_input(const FilePair& pair) {
-    if (pair.input != "-" && !pair.input.empty() && holds_original_audio(pair.output) &&
-        could_be_from_a_shell(pair) && is_all_that_a_pattern_matches(pair)) {
+    if (pair.input != "-" && !pair.input.empty() && could_be_from_a_shell(pair) &&
+        holds_original_audio(pair.output) && is_all_that_a_pattern_matches(pair)) {
         fail_on(pair.output,
                 "is a recording, not an earlier result; give --out-dir DIR if both files are "
                 "inputs, or write ./ before its name to replace it");
