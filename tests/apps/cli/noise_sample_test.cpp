@@ -72,6 +72,31 @@ TEST_F(NoiseSampleOption, PlainEnhanceSaysWhenItFindsNoVoice) {
     succeeds("blanch enhance in.wav out.wav --signal speech");
 }
 
+TEST_F(NoiseSampleOption, PlainEnhanceWarnsOfChordsButNotOfFaintOrRareSpeech) {
+    const auto notes_for = [](const std::vector<float>& samples) {
+        write_audio("in.wav", {{scaled(samples, 0.02)}});
+        return run("blanch enhance in.wav out.wav").err;
+    };
+    std::vector<float> chords(96000);
+    for (std::size_t i = 0; i < chords.size(); ++i) {
+        const double time_s = static_cast<double>(i) / 16000;
+        const double root_hz = 110 * std::exp2(std::fmod(5 * std::floor(time_s), 12) / 12);
+        for (const double pitch_hz : {root_hz, 1.26 * root_hz, 1.498 * root_hz}) {
+            for (int k = 1; k <= 8; ++k) {
+                chords[i] +=
+                    static_cast<float>(std::sin(2 * std::numbers::pi * k * pitch_hz * time_s) / k);
+            }
+        }
+    }
+    EXPECT_THAT(notes_for(chords), HasSubstr("next to no voice"));
+
+    const std::vector<float> noise = white_noise<float>(320000);
+    EXPECT_EQ(notes_for(mixed(syllables<float>(64000, 16000), noise, 2)), "");
+    std::vector<float> rare(noise.size());
+    std::ranges::copy(syllables<float>(19200, 16000), rare.begin() + 160000);
+    EXPECT_EQ(notes_for(mixed(rare, noise, 0.5)), "");
+}
+
 TEST_F(NoiseSampleOption, AUselessSampleIsRefused) {
     write_audio("silent.wav", {{std::vector<float>(8000)}});
     write_audio("short.wav", {{white_noise<float>(600, 1, 0.01)}});

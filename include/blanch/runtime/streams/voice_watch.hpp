@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -61,18 +62,21 @@ public:
     void reset() noexcept {
         newest_ = heard_ = {};
         since_look_ = 0;
-        looks_ = voiced_ = clearly_voiced_ = 0;
+        looks_ = voiced_ = 0;
+        sureness_ = swing_ = 0;
     }
 
     [[nodiscard]] bool lost_most_without_voice() const noexcept {
-        if (looks_ / looks_per_s < 2) return false;
-        // Much music sounds like a faint voice, but one that never outweighs the rest.
-        return (voiced_ < looks_ / 20 && heard_.out < heard_.in / 2) ||
-               (clearly_voiced_ < looks_ / 10 && heard_.out < heard_.in / 4);
+        if (looks_ / looks_per_s < 2 || swing_ > swing_of_speech * heard_.out) return false;
+        // Much music sounds like a faint voice, so only a greater loss tells it from a song.
+        return heard_.out < heard_.in / (voiced_ < looks_ / 20 ? 2 : 4);
     }
 
 private:
     static constexpr int looks_per_s = 8;
+    // The log odds of a voice jump with each syllable, however faint or rare the speech is. In
+    // music they only drift. This is the least mean step between looks, weighted by what was kept.
+    static constexpr double swing_of_speech = 1.4;
 
     struct Energies {
         double in = 0;
@@ -88,17 +92,23 @@ private:
         return energy;
     }
 
+    /// The log odds of a voice in any channel, or zero if there is likely none.
+    static double sureness_of(std::span<const AnyEnhancer<float>> enhancers) noexcept {
+        double voice = 0.5;
+        for (const AnyEnhancer<float>& enhancer : enhancers) {
+            voice = (std::max<double>)(voice, enhancer.estimator().estimate().activity.value_or(1));
+        }
+        return std::log(voice / (std::max)(1 - voice, 1e-6));
+    }
+
     void look(std::span<const AnyEnhancer<float>> enhancers) noexcept {
-        const auto hears_voice = [](const AnyEnhancer<float>& enhancer) {
-            return enhancer.estimator().estimate().activity.value_or(1) > 0.5F;
-        };
         if (newest_.in > 0 && detail::is_finite(newest_.in)) {
             ++looks_;
             heard_.in += newest_.in;
             heard_.out += newest_.out;
-            const bool is_voiced = std::ranges::any_of(enhancers, hears_voice);
-            if (is_voiced) ++voiced_;
-            if (is_voiced && newest_.out > newest_.in / 2) ++clearly_voiced_;
+            const double sureness = sureness_of(enhancers);
+            if (sureness > 0) ++voiced_;
+            swing_ += newest_.out * std::abs(sureness - std::exchange(sureness_, sureness));
         }
         newest_ = {};
         since_look_ = 0;
@@ -111,7 +121,8 @@ private:
     std::size_t since_look_ = 0;
     std::int64_t looks_ = 0;
     std::int64_t voiced_ = 0;
-    std::int64_t clearly_voiced_ = 0;
+    double sureness_ = 0;
+    double swing_ = 0;
 };
 
 }  // namespace blanch
