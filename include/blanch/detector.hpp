@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "blanch/noise/detail/snr_meter.hpp"
+#include "blanch/noise/detail/voice_calibration.hpp"
 #include "blanch/noise_stream.hpp"
 
 namespace blanch {
@@ -32,7 +33,9 @@ public:
     using Scalar = typename Estimator::Scalar;
 
     explicit Detector(Estimator estimator)
-        : stream_(std::move(estimator)), keep_(framing().decay(release_s)) {}
+        : stream_(std::move(estimator)),
+          calibration_(framing()),
+          keep_doubt_(framing().decay(settling_s)) {}
 
     /// Calls `on_frame(const DetectionFrame&)` for each frame that `in` completes.
     template <std::invocable<const DetectionFrame&> OnFrame>
@@ -61,7 +64,8 @@ public:
     void reset() noexcept {
         stream_.reset();
         meter_.reset();
-        log_odds_ = -surest;
+        calibration_.reset();
+        doubt_ = 1;
         ended_ = false;
     }
 
@@ -84,13 +88,13 @@ private:
     template <class OnFrame>
     static constexpr bool is_nothrow = std::is_nothrow_invocable_v<OnFrame&, const DetectionFrame&>;
 
-    static constexpr double release_s = 0.09;
-    static constexpr double surest = 16;  // The largest log odds
+    // At first the network takes some of a talker for noise.
+    static constexpr double settling_s = 0.6;
 
     DetectionFrame judge(const NoiseFrame<Scalar>& frame) noexcept {
         const Spectrum<Scalar>& power = frame.periodogram;
         if (detail::PeriodogramFloor<Scalar>::of(detail::as_span(power)).is_silent()) {
-            log_odds_ = -surest;
+            calibration_.reset();
             return {frame.time_s, 0, detail::bounded_snr_db(0, 0)};
         }
         // A Wiener-like gain is the signal's expected share of a bin's power. The rest is noise,
@@ -100,30 +104,26 @@ private:
             own.gain != nullptr ? (*own.gain * power).sum()
                                 : (frame.presence * (power - frame.psd).cwiseMax(Scalar(0))).sum();
         const double noise = frame.psd.sum();
-        const bool is_speech_gain = own.gain != nullptr && own.signal == Signal::speech;
-        meter_.add(signal, is_speech_gain ? ((1 - *own.gain) * power).sum() : noise);
-        const double presence =
-            own.signal == Signal::speech ? held(frame.activity) : frame.activity;
+        const bool is_speech = own.signal == Signal::speech;
+        if (is_speech && own.gain != nullptr) {
+            // Under a voice, what the gain removes holds more of that voice than the PSD does.
+            const double removed = ((1 - *own.gain) * power).sum();
+            const double background = std::lerp(removed, noise, double{frame.activity});
+            // The floor keeps it clear of the denormal range.
+            doubt_ = (std::max)(doubt_ * keep_doubt_, 1e-9);
+            meter_.add_speech(signal, removed, background, 1 - doubt_);
+        } else {
+            meter_.add(signal, noise);
+        }
+        const double presence = is_speech ? calibration_.next(frame.activity) : frame.activity;
         return {frame.time_s, presence, detail::bounded_snr_db(signal, noise)};
     }
 
-    // Leans on odds that rise at once and fall slowly, which bridges the weak ends of syllables.
-    // That overstates them, and the line, fitted on the training corpus, takes it back.
-    double held(double probability) noexcept {
-        constexpr double held_share = 0.25;
-        constexpr double slope = 1.15;
-        constexpr double offset = -0.88;
-        const double least = std::exp(-surest);
-        const double fresh =
-            std::log((std::max)(probability, least) / (std::max)(1 - probability, least));
-        log_odds_ = (std::max)(fresh, std::lerp(fresh, log_odds_, keep_));
-        return 1 / (1 + std::exp(-(slope * std::lerp(fresh, log_odds_, held_share) + offset)));
-    }
-
     NoiseStream<Estimator> stream_;
-    double keep_;
+    detail::VoiceCalibration calibration_;
+    double keep_doubt_;
     detail::SnrMeter meter_;
-    double log_odds_ = -surest;
+    double doubt_ = 1;
     bool ended_ = false;
 };
 

@@ -53,6 +53,50 @@ TEST(Detector, MeasuresTheWholeSnrWithinTwoDecibels) {
     EXPECT_FALSE(detector.snr_db());
 }
 
+double snr_error_db(const std::vector<float>& speech, const std::vector<float>& noise,
+                    double snr_db) {
+    Detector detector(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = 16000}));
+    const double ratio = mean_power<float>(speech) / mean_power<float>(noise);
+    detector.run(mixed(speech, noise, std::sqrt(ratio) * std::pow(10, -snr_db / 20)));
+    return detector.snr_db().value_or(-100) - snr_db;
+}
+
+TEST(Detector, MeasuresAHighSnrInAShortClipWithoutPauses) {
+    const std::vector<float> all = syllables<float>(36800, 16000);
+    const std::vector<float> speech = mixed(std::vector(all.begin() + 1600, all.end() - 3200),
+                                            std::vector(all.begin() + 4800, all.end()), 0.3);
+    const std::vector<float> rumble = coloured_noise<float>(speech.size(), 1, 1, -0.99, 0);
+    EXPECT_NEAR(snr_error_db(speech, rumble, 30), 0, 2);
+    std::vector<float> knocks = coloured_noise<float>(speech.size());
+    for (std::size_t i = 0; i < knocks.size(); ++i) {
+        knocks[i] *= 0.05F + std::exp(-static_cast<float>(i % 3700) / 600);
+    }
+    EXPECT_NEAR(snr_error_db(speech, knocks, 30), 0, 2);
+}
+
+TEST(Detector, DoesNotTakeTheWeakPartsOfCleanSpeechForNoise) {
+    Detector detector(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = 16000}));
+    detector.run(speech_between_pauses(50));
+    EXPECT_NEAR(detector.snr_db().value_or(-100), 50, 3);
+}
+
+TEST(VoiceCalibration, BelievesADoubtfulFrameOnlySoonAfterSureSpeech) {
+    detail::VoiceCalibration calibration(Framing::for_rate(16000));
+    const auto after = [&](int frames, double probability) {
+        for (int frame = 1; frame < frames; ++frame) calibration.next(probability);
+        return calibration.next(probability);
+    };
+    const double at_first = after(1, 0.6);
+    EXPECT_LT(after(500, 0.6), 0.4);
+    EXPECT_GT(after(1, 0.999), 0.99);
+    after(60, 0.9999);
+    EXPECT_GT(after(20, 0.6), 0.55);
+    EXPECT_LT(after(100, 0.6), 0.4);
+    after(60, 0.9999);
+    calibration.reset();
+    EXPECT_EQ(after(1, 0.6), at_first);
+}
+
 TEST(Detector, FindsAShortBurstWhenAnyEventCounts) {
     std::vector<float> noise = white_noise<float>(48000);
     for (std::size_t i = 24000; i < 25000; ++i) noise[i] *= 10;
