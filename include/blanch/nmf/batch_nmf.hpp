@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -46,12 +45,17 @@ public:
     /// on a wrong shape or option, or a value of the data or basis that is negative or not finite.
     NmfProgress solve(const In& data, InOut basis, InOut activations, const NmfOptions& options) {
         check(data, basis, activations, options);
+        if (!measure_data(data)) fail("the data has a value that is negative or not finite");
+        if (!measure_basis(basis, options))
+            fail("the basis has a value that is negative or not finite");
         return run(data, basis, activations, options);
     }
 
     /// For a real-time caller who knows that `solve` would accept the arguments.
     NmfProgress solve_unchecked(const In& data, InOut basis, InOut activations,
                                 const NmfOptions& options) noexcept {
+        measure_data(data);
+        measure_basis(basis, options);
         return run(data, basis, activations, options);
     }
 
@@ -84,22 +88,43 @@ private:
             checks.range("a fixed atom", atom, 0, shape_.atoms - 1);
         }
         checks.enforce();
-        check_values(data, "the data");
-        if (includes(options.randomise, NmfFactors::basis)) {
-            for (const Index atom : options.fixed_atoms) check_values(basis.col(atom), "the basis");
-        } else {
-            check_values(basis, "the basis");
-        }
     }
 
-    template <class Columns>
-    static void check_values(const Columns& values, const char* name) {
-        for (Index column = 0; column < values.cols(); ++column) {
-            const T total = detail::sum_unless_negative(values.col(column).data(), values.rows());
-            if (!detail::is_finite(total) || total < 0) {
-                fail(std::string(name) + " has a value that is negative or not finite");
-            }
+    static bool is_valid(T sum) noexcept { return detail::is_finite(sum) && sum >= 0; }
+
+    /// Finds the level. False for a value that is negative or not finite.
+    bool measure_data(const In& data) noexcept {
+        double total = 0;
+        for (Index t = 0; t < data.cols(); ++t) {
+            const T sum = detail::sum_unless_negative(data.col(t).data(), shape_.bins);
+            if (!is_valid(sum)) return false;
+            total += sum;
         }
+        level_ = (std::max)(static_cast<T>(total / static_cast<double>(data.size())),
+                            Range::least_level);
+        return true;
+    }
+
+    bool measure_atom(Index atom, const T* values) noexcept {
+        const T sum = detail::sum_unless_negative(values, shape_.bins);
+        const T mean = sum / static_cast<T>(shape_.bins);
+        atom_levels_[detail::to_size(atom)] = mean < Range::least_level ? 1 : mean;
+        return is_valid(sum);
+    }
+
+    /// The same for each atom that does not start from random values. It also notes the fixed ones.
+    bool measure_basis(const InOut& basis, const NmfOptions& options) noexcept {
+        std::fill_n(basis_.frozen.begin(), shape_.atoms, 0);
+        for (const Index atom : options.fixed_atoms) basis_.frozen[detail::to_size(atom)] = 1;
+        for (Index atom = 0; atom < shape_.atoms; ++atom) {
+            if (is_free_in(options.randomise, atom)) continue;
+            if (!measure_atom(atom, basis.col(atom).data())) return false;
+        }
+        return true;
+    }
+
+    [[nodiscard]] bool is_free_in(NmfFactors set, Index atom) const noexcept {
+        return includes(set, NmfFactors::basis) && basis_.frozen[detail::to_size(atom)] == 0;
     }
 
     NmfProgress run(const In& data, InOut& basis, InOut& activations, const NmfOptions& options) {
@@ -120,12 +145,6 @@ private:
     void load_data(const In& data, const NmfOptions& options) noexcept {
         const Index bins = shape_.bins;
         const Index frames = activations_.length = data.cols();
-        double total = 0;
-        for (Index t = 0; t < frames; ++t) {
-            total += detail::sum_unless_negative(data.col(t).data(), bins);
-        }
-        level_ = (std::max)(static_cast<T>(total / static_cast<double>(data.size())),
-                            Range::least_level);
         for (Index t = 0; t < frames; ++t) {
             detail::scale_with_floor(data.col(t).data(), bins, 1 / level_, Range::least_model,
                                      basis_.data.data() + t * basis_.stride);
@@ -146,23 +165,17 @@ private:
     }
 
     void load_basis(const InOut& basis, const NmfOptions& options, Random& random) noexcept {
-        std::fill_n(basis_.frozen.begin(), shape_.atoms, 0);
-        for (const Index atom : options.fixed_atoms) basis_.frozen[detail::to_size(atom)] = 1;
         for (Index atom = 0; atom < shape_.atoms; ++atom) {
-            const bool is_free = basis_.frozen[detail::to_size(atom)] == 0;
             const T* start = basis.col(atom).data();
-            if (is_free && includes(options.randomise, NmfFactors::basis)) {
+            if (is_free_in(options.randomise, atom)) {
                 basis_.randomise(atom, 1, random);
                 start = basis_.row(atom);
+                measure_atom(atom, start);
             }
-            const T mean =
-                detail::sum_unless_negative(start, shape_.bins) / static_cast<T>(shape_.bins);
-            T& level = atom_levels_[detail::to_size(atom)];
-            level = mean < Range::least_level ? 1 : mean;
             // A zero that may move is lifted, since a multiplier could not move it.
-            const bool moves = is_free && includes(options.update, NmfFactors::basis);
-            detail::scale_with_floor(start, shape_.bins, 1 / level, moves ? Range::least_factor : 0,
-                                     basis_.row(atom));
+            const T least = is_free_in(options.update, atom) ? Range::least_factor : 0;
+            detail::scale_with_floor(start, shape_.bins, 1 / atom_levels_[detail::to_size(atom)],
+                                     least, basis_.row(atom));
         }
     }
 

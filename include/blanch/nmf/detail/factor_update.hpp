@@ -176,7 +176,7 @@ private:
             const auto rows_from = [&]<Index Rows>(Index row, Index atom) BLANCH_KERNEL {
                 const T* const values = block.data + row * block.stride + lane;
                 T* const target = ratios(0, row) + lane;
-                ProductTile<P, Rows, Packs> model(atom == 0 ? NmfRange<T>::least_model : 0);
+                ProductTile<P, Rows, Packs> model(0);
                 model.template add_product<(Group > 1)>(
                     block.held + atom * held_stride + row * Group, Group, held_stride,
                     block.moving + atom * block.stride + lane, block.stride,
@@ -185,7 +185,8 @@ private:
                 if (atom + layer < atoms) return model.store(target, strip);
                 model.for_each([&](Index r, Index offset, const P& value) BLANCH_KERNEL {
                     const auto result =
-                        nmf_ratios<Kind>(P::load(values + r * block.stride + offset), value, P(1));
+                        nmf_ratios<Kind>(P::load(values + r * block.stride + offset),
+                                         value + NmfRange<T>::least_model, P(1));
                     result[0].store(target + r * strip + offset);
                     if constexpr (sums == 2) result[1].store(target + (chunk + r) * strip + offset);
                 });

@@ -18,19 +18,23 @@ T sum_unless_negative(const T* values, Index count) noexcept {
     return vectorised<T>([=]<class P>() BLANCH_KERNEL {
         P total = T(0);
         P negatives = T(0);
-        for (Index i = 0; i < count; i += P::lanes) {
-            const P value = P::load_up_to(values + i, count - i);
+        const auto add = [&](const P& value) BLANCH_KERNEL {
             total = total + value;
             negatives = smaller(negatives, value);
-        }
+        };
+        Index i = 0;
+        for (; i + P::lanes < count; i += P::lanes) add(P::load(values + i));
+        add(P::load_up_to(values + i, count - i));
         return sum(negatives) < 0 ? T(-1) : sum(total);
     });
 }
 
 template <Sample T>
 void scale_with_floor(const T* in, Index count, T scale, T floor, T* out) noexcept {
-    for_each_pack<T>(count, [=]<class P>(Index i) BLANCH_KERNEL {
-        larger(P::load(in + i) * scale, floor).store(out + i);
+    vectorised<T>([=]<class P>() BLANCH_KERNEL {
+        for (Index i = 0; i < count; i += P::lanes) {
+            larger(P::load_up_to(in + i, count - i) * scale, floor).store_up_to(out + i, count - i);
+        }
     });
 }
 
