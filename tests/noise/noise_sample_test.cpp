@@ -68,6 +68,23 @@ TEST(NoiseSample, AHeldNoteIsKeptAndItsHissRemoved) {
     EXPECT_GT(snr_db(end_of(note), end_of(result)), snr_db(note, noisy) + 8);
 }
 
+TEST(NoiseSample, SignalAtEitherEndOfASampleIsNotLearnt) {
+    const Samples hiss = white_noise<float>(3 * second, 1, 0.1);
+    const Samples note = tone(2 * second, 440);
+    const Samples noisy = mixed(note, white_noise<float>(note.size(), 2, 0.1));
+    const auto snr_after = [&](const Samples& sample) {
+        auto enhancer = enhancer_for(sample);
+        return snr_db(note, run_aligned(enhancer, noisy));
+    };
+    for (const std::size_t length : {second / 10, 3 * second / 4}) {
+        for (const std::size_t start : {std::size_t{0}, hiss.size() - length}) {
+            Samples sample = hiss;
+            for (std::size_t i = 0; i < length; ++i) sample[start + i] += note[i];
+            EXPECT_GT(snr_after(sample), snr_after(hiss) - 0.5) << start << " + " << length;
+        }
+    }
+}
+
 TEST(NoiseSample, HissAloneLeavesNoMusicalNoise) {
     auto enhancer = enhancer_for(white_noise<float>(4 * second, 1));
     const Samples hiss = white_noise<float>(4 * second, 2);

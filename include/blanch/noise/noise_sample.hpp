@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "blanch/models/builtin_model.hpp"
+#include "blanch/noise/detail/sample_spill.hpp"
 #include "blanch/noise/noise_print_learner.hpp"
 #include "blanch/noise/pause.hpp"
 #include "blanch/spectral/stft.hpp"
@@ -60,7 +61,9 @@ public:
     }
 
     /// There must be no problem.
-    [[nodiscard]] NoisePrint print() const { return learn_noise_print(heard_, framing_); }
+    [[nodiscard]] NoisePrint print() const {
+        return learn_noise_print(detail::without_spill(heard_), framing_);
+    }
 
 private:
     Framing framing_;
