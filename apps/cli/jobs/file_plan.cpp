@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+#include <fstream>
 #include <map>
 
 #include "support/audio_format.hpp"
@@ -43,11 +44,6 @@ fs::path result_name(fs::path name, const std::string& format) {
 
 fs::path folder_of(const std::string& path) { return fs::absolute(path).parent_path(); }
 
-bool shares_folder(const FilePair& pair) {
-    std::error_code ignored;
-    return fs::equivalent(folder_of(pair.input), folder_of(pair.output), ignored);
-}
-
 /// A shell spells a pattern's folder in one way, and sorts the matches. Locales agree on the order
 /// of two small letters.
 bool could_be_from_a_shell(const FilePair& pair) {
@@ -78,16 +74,24 @@ bool is_all_that_a_pattern_matches(const FilePair& pair) {
     return matches == 2;
 }
 
-/// The user has not named the result, so a recording or a transcript of that name beside the
-/// input is an original.
-void require_no_neighbour(const FilePair& pair) {
+/// Whether a file's first line is a label, as `blanch detect` writes them. It may have none.
+bool holds_labels(const std::string& path) {
+    std::ifstream file(path);
+    double start_s = 0;
+    double end_s = 0;
+    return file.peek() == EOF ||
+           (file >> start_s && file.get() == '\t' && file >> end_s && file.get() == '\t');
+}
+
+/// The user has not named the result, so a recording or a transcript of that name is an original.
+void require_no_original(const std::string& path) {
     std::error_code ignored;
-    const bool is_audio = has_audio_extension(pair.output);
-    if ((is_audio || pair.output.ends_with(".txt")) && fs::exists(pair.output, ignored) &&
-        shares_folder(pair)) {
-        fail_on(pair.output, std::string("a result would replace this ") +
-                                 (is_audio ? "recording" : "text") + "; choose another --out-dir");
-    }
+    if (!fs::is_regular_file(path, ignored)) return;
+    const bool is_text = path.ends_with(".txt");
+    if (is_text ? holds_labels(path) : !has_audio_extension(path) || !holds_original_audio(path))
+        return;
+    fail_on(path, fmt::format("a result would replace this {}; choose another --out-dir",
+                              is_text ? "text" : "recording"));
 }
 
 void require_own_names(const std::vector<FilePair>& pairs) {
@@ -98,7 +102,7 @@ void require_own_names(const std::vector<FilePair>& pairs) {
             fail_on(pair.output, fmt::format("would be the result of both {} and {}", first->second,
                                              pair.input));
         }
-        require_no_neighbour(pair);
+        require_no_original(pair.output);
     }
 }
 

@@ -21,7 +21,8 @@ struct FilePlan {
 };
 
 /// `IN OUT` as it is. For `--out-dir`, a file keeps its name, and one from a folder its path within
-/// that folder. Fails if two results would have one name. Nothing is written.
+/// that folder. Fails if two results would have one name, or one would replace an original.
+/// Nothing is written.
 FilePlan plan_files(const FileOptions& files);
 
 /// A pattern such as `talks/*` that matches two files reads as `IN OUT`. Fails if the pair may have

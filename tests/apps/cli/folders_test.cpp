@@ -78,11 +78,23 @@ TEST_F(Command, AFolderOfResultsNeverReplacesARecording) {
     refuses("blanch enhance talks --out-dir talks", "talks/a.wav: a result would replace this");
     ffmpeg("-i in.wav talks/a.mp3");
     refuses("blanch enhance talks/a.mp3 --out-dir talks", "a result would replace this recording");
-    refuses("blanch enhance 'talks/day 2' --out-dir talks --noise-sample talks/a.wav",
-            "the same file as the input talks/a.wav");
+    refuses("blanch enhance 'talks/day 2' --out-dir talks", "talks/a.wav: a result would replace");
+    succeeds("blanch enhance talks/a.wav --out-dir out && blanch whiten talks/a.wav --out-dir out");
+    refuses("blanch enhance 'talks/day 2' --out-dir out --noise-sample out/a.wav",
+            "the same file as the input out/a.wav");
     std::filesystem::create_directory("links");
     std::filesystem::create_symlink("../in.wav", "links/b.wav");
-    refuses("blanch enhance in.wav talks/b.wav --out-dir links", "same file as the input in.wav");
+    refuses("blanch enhance in.wav talks/b.wav --out-dir links",
+            "links/b.wav: a result would replace");
+}
+
+TEST_F(Command, AFolderOfLabelsReplacesLabelsButNoTranscript) {
+    write_talks();
+    const std::string detect = "blanch detect talks --format txt --out-dir ";
+    succeeds(detect + "talks && " + detect + "talks");
+    std::filesystem::create_directory("words");
+    write_bytes("words/b.txt", "10 20 is what she said");
+    refuses(detect + "words", "words/b.txt: a result would replace this text");
 }
 
 TEST_F(Command, ResultsWithinTheFolderAreNotTakenAgain) {
