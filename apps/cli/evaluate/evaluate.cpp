@@ -83,18 +83,22 @@ struct Material {
     std::vector<MethodChoice> methods;
 };
 
+/// Holds only a few scenes at a time, since there can be many noises.
 void score_excerpts(const Task& task, const Material& material, Results& results) {
-    const int rate_hz = results.rate_hz;
-    const std::vector<Scene> scenes = make_scenes(
-        material.noises, speech_excerpts(material.clips, material.noises.size(), rate_hz), rate_hz);
+    const Excerpts excerpts(material.clips, material.noises, results.rate_hz);
+    constexpr std::size_t at_once = 32;
     Progress progress("Evaluating", static_cast<double>(results.trials.size()));
-    parallel_for(results.trials.size(), [&](std::size_t i) {
-        Trial& trial = results.trials[i];
-        const Mixture mixture(scenes[trial.noise], trial.noise, results.snrs_db[trial.snr],
-                              rate_hz);
-        trial.scores = task.score(mixture, material.methods[trial.method]);
-        progress.advance();
-    });
+    for (std::size_t first = 0; first < material.noises.size(); first += at_once) {
+        const std::vector<Scene> scenes = excerpts.scenes(first, at_once);
+        parallel_for(results.trials.size(), [&](std::size_t i) {
+            Trial& trial = results.trials[i];
+            if (trial.noise < first || trial.noise >= first + at_once) return;
+            const Mixture mixture(scenes[trial.noise - first], results.snrs_db[trial.snr],
+                                  results.rate_hz);
+            trial.scores = task.score(mixture, material.methods[trial.method]);
+            progress.advance();
+        });
+    }
 }
 
 void score_whole_recordings(const Task& task, const Material& material, Results& results) {
@@ -180,7 +184,7 @@ void score_pairs(const EvaluateOptions& options, const Task& task, const MethodS
     Progress progress("Evaluating", static_cast<double>(results.trials.size()));
     parallel_for(pairs.size(), [&](std::size_t pair) {
         const Scene scene = load_pair(pairs[pair], results.rate_hz);
-        const Mixture mixture(scene, pair, std::nullopt, results.rate_hz);
+        const Mixture mixture(scene, std::nullopt, results.rate_hz);
         for (std::size_t i = 0; i < results.methods.size(); ++i) {
             const auto method = MethodChoice::named(results.methods[i], settings);
             results.trials[i * pairs.size() + pair] = {i, pair, 0, task.score(mixture, method)};

@@ -65,10 +65,8 @@ std::vector<float> noise_under(double speech_energy, std::size_t length, const s
     return noise;
 }
 
-Mixture::Mixture(const Scene& scene, std::size_t index, std::optional<double> snr_db,
-                 int sample_rate_hz)
-    : scene_index(index),
-      framing(Framing::for_rate(sample_rate_hz)),
+Mixture::Mixture(const Scene& scene, std::optional<double> snr_db, int sample_rate_hz)
+    : framing(Framing::for_rate(sample_rate_hz)),
       speech(scene.speech),
       noise(scene.noise),
       noisy(scene.speech) {
@@ -95,30 +93,30 @@ std::vector<std::string> usable_noises(const std::vector<std::string>& paths, in
     return usable;
 }
 
-std::vector<Scene> make_scenes(const std::vector<std::string>& noises,
-                               std::vector<std::vector<float>> speech, int rate_hz) {
-    std::vector<Scene> scenes(speech.size());
-    parallel_for(scenes.size(), [&](std::size_t j) {
-        const std::string& path = noises[j % noises.size()];
-        const std::size_t length = speech[j].size();
-        scenes[j] = {path, std::move(speech[j]), std::vector<float>(length)};
-        copy_looped(noise_under(energy_of(scenes[j].speech), length, path, rate_hz), 0,
-                    scenes[j].noise);
-    });
-    return scenes;
+Scene scene_of(std::vector<float> speech, const std::string& noise_path, int rate_hz) {
+    std::vector<float> noise(speech.size());
+    copy_looped(noise_under(energy_of(speech), speech.size(), noise_path, rate_hz), 0, noise);
+    return {std::move(speech), std::move(noise)};
 }
 
-std::vector<std::vector<float>> speech_excerpts(const std::vector<std::string>& clips,
-                                                std::size_t count, int rate_hz) {
-    const auto length = static_cast<std::size_t>(rate_hz) * 30;
-    const auto lead_in = static_cast<std::size_t>(rate_hz) / 2;
-    const std::vector<float> joined = join_clips(clips, count * length, rate_hz);
-    if (joined.empty()) fail("--speech: the recordings are empty");
-    std::vector excerpts(count, std::vector<float>(length));
-    for (std::size_t j = 0; j < count; ++j) {
-        copy_looped(joined, j * length, std::span(excerpts[j]).subspan(lead_in));
-    }
-    return excerpts;
+Excerpts::Excerpts(const std::vector<std::string>& clips, std::vector<std::string> noises,
+                   int rate_hz)
+    : noises_(std::move(noises)),
+      rate_hz_(rate_hz),
+      length_(static_cast<std::size_t>(rate_hz) * 30),
+      speech_(join_clips(clips, noises_.size() * length_, rate_hz)) {
+    if (speech_.empty()) fail("--speech: the recordings are empty");
+}
+
+std::vector<Scene> Excerpts::scenes(std::size_t first, std::size_t count) const {
+    const auto lead_in = static_cast<std::size_t>(rate_hz_) / 2;
+    std::vector<Scene> made(std::min(count, noises_.size() - first));
+    parallel_for(made.size(), [&](std::size_t i) {
+        std::vector<float> speech(length_);
+        copy_looped(speech_, (first + i) * length_, std::span(speech).subspan(lead_in));
+        made[i] = scene_of(std::move(speech), noises_[first + i], rate_hz_);
+    });
+    return made;
 }
 
 }  // namespace blanch::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,20 +25,17 @@ std::vector<float> noise_under(double speech_energy, std::size_t length, const s
 
 /// Speech and noise of the same length, before they are mixed.
 struct Scene {
-    std::string noise_path;
     std::vector<float> speech{};
     std::vector<float> noise{};
 };
 
 /// A scene at one SNR: the ratio of the two whole signals' energies. Without one, as it is.
 struct Mixture {
-    Mixture(const Scene& scene, std::size_t index, std::optional<double> snr_db,
-            int sample_rate_hz);
+    Mixture(const Scene& scene, std::optional<double> snr_db, int sample_rate_hz);
 
     /// The method's estimator, or the oracle for this noise. Not for `none`.
     [[nodiscard]] Estimator estimator(const MethodChoice& method) const;
 
-    std::size_t scene_index;
     Framing framing;
     std::span<const float> speech;
     std::vector<float> noise;  ///< As scaled in `noisy`
@@ -47,14 +45,24 @@ struct Mixture {
 /// The recordings under `paths` that reach `rate_hz`; the others would leave a band empty.
 std::vector<std::string> usable_noises(const std::vector<std::string>& paths, int rate_hz);
 
-/// Scene `j` has noise `j` from its start, looped if need be, under `speech[j]`. The noises go
-/// round if there is more speech.
-std::vector<Scene> make_scenes(const std::vector<std::string>& noises,
-                               std::vector<std::vector<float>> speech, int rate_hz);
+/// The speech over this noise from its start, looped if need be.
+Scene scene_of(std::vector<float> speech, const std::string& noise_path, int rate_hz);
 
-/// For each of `count` scenes, 0.5 s of silence and 29.5 s of the joined clips, from second 30 j
-/// on. The clips start again when they run out.
-std::vector<std::vector<float>> speech_excerpts(const std::vector<std::string>& clips,
-                                                std::size_t count, int rate_hz);
+/// A scene for each noise, made on demand. Scene `j` has 0.5 s of silence and 29.5 s of the joined
+/// clips, from second 30 j on. The clips start again when they run out.
+class Excerpts {
+public:
+    Excerpts(const std::vector<std::string>& clips, std::vector<std::string> noises, int rate_hz);
+
+    /// Up to `count` of them.
+    [[nodiscard]] std::vector<Scene> scenes(std::size_t first = 0,
+                                            std::size_t count = SIZE_MAX) const;
+
+private:
+    std::vector<std::string> noises_;
+    int rate_hz_;
+    std::size_t length_;
+    std::vector<float> speech_;
+};
 
 }  // namespace blanch::cli

@@ -45,8 +45,7 @@ std::vector<RecordingPair> list_pairs(const std::string& clean, const std::strin
 }
 
 Scene load_pair(const RecordingPair& pair, int rate_hz) {
-    Scene scene{pair.noisy_path, load_recording(pair.clean_path, rate_hz),
-                load_recording(pair.noisy_path, rate_hz)};
+    Scene scene{load_recording(pair.clean_path, rate_hz), load_recording(pair.noisy_path, rate_hz)};
     const Index frame_size = Framing::for_rate(rate_hz).frame_size;
     const Index excess = std::ssize(scene.noise) - std::ssize(scene.speech);
     if (std::abs(excess) > frame_size) {

@@ -56,9 +56,8 @@ void write_wav(const std::filesystem::path& path, std::span<const float> samples
 
 void compare(const Comparison& chosen) {
     const std::vector<std::string> noises = usable_noises(chosen.noise, chosen.rate_hz);
-    const std::vector<Scene> scenes = make_scenes(
-        noises, speech_excerpts(list_recordings(chosen.speech), noises.size(), chosen.rate_hz),
-        chosen.rate_hz);
+    const std::vector<Scene> scenes =
+        Excerpts(list_recordings(chosen.speech), noises, chosen.rate_hz).scenes();
     Results results{.task = "enhance",
                     .preset = "default",
                     .rate_hz = chosen.rate_hz,
@@ -76,7 +75,7 @@ void compare(const Comparison& chosen) {
     parallel_for(results.trials.size() / systems, [&](std::size_t i) {
         const std::size_t noise = i % scenes.size();
         const std::size_t snr = i / scenes.size();
-        const Mixture mixture(scenes[noise], noise, chosen.snrs_db[snr], chosen.rate_hz);
+        const Mixture mixture(scenes[noise], chosen.snrs_db[snr], chosen.rate_hz);
         const auto save = [&](const std::string& name, std::span<const float> signal) {
             if (chosen.audio.empty()) return;
             write_wav(chosen.audio / fmt::format("{:g}", chosen.snrs_db[snr]) /

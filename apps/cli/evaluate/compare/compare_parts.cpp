@@ -59,8 +59,8 @@ std::vector<Variant> variants() {
 std::vector<Mixture> mix(const std::vector<Scene>& scenes, int rate_hz,
                          const std::vector<double>& snrs_db) {
     std::vector<Mixture> mixtures;
-    for (std::size_t i = 0; i < scenes.size(); ++i) {
-        for (const double snr_db : snrs_db) mixtures.emplace_back(scenes[i], i, snr_db, rate_hz);
+    for (const Scene& scene : scenes) {
+        for (const double snr_db : snrs_db) mixtures.emplace_back(scene, snr_db, rate_hz);
     }
     return mixtures;
 }
@@ -82,9 +82,8 @@ std::string cells(const Variant& variant, const std::vector<Mixture>& mixtures) 
 
 void compare(const std::string& speech, const std::string& noise) {
     const auto scenes_at = [&](int rate_hz) {
-        const std::vector<std::string> noises = usable_noises({noise}, rate_hz);
-        return make_scenes(
-            noises, speech_excerpts(list_recordings({speech}), noises.size(), rate_hz), rate_hz);
+        return Excerpts(list_recordings({speech}), usable_noises({noise}, rate_hz), rate_hz)
+            .scenes();
     };
     const std::vector<Scene> narrow_scenes = scenes_at(8000);
     const std::vector<Scene> wide_scenes = scenes_at(16000);

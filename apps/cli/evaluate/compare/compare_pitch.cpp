@@ -106,18 +106,18 @@ void print_best(const std::string& tracker, const Errors& errors) {
 
 void compare(const std::vector<std::string>& clips, const std::vector<std::string>& noises,
              const std::vector<double>& snrs_db) {
-    std::vector<std::vector<float>> speech;
+    std::vector<Scene> scenes;
     std::vector<ReferenceTrack> references;
     for (std::size_t j = 0; j < noises.size(); ++j) {
-        speech.push_back(load_recording(clips[j % clips.size()], rate_hz));
+        scenes.push_back(
+            scene_of(load_recording(clips[j % clips.size()], rate_hz), noises[j], rate_hz));
         references.push_back(reference_for({clips[j % clips.size()], rate_hz}));
     }
-    const std::vector<Scene> scenes = make_scenes(noises, std::move(speech), rate_hz);
     const auto trials = static_cast<double>(scenes.size() * snrs_db.size());
     std::map<std::string, Errors> trackers;
     for (std::size_t noise = 0; noise < scenes.size(); ++noise) {
         for (const double snr_db : snrs_db) {
-            const Mixture mixture(scenes[noise], noise, snr_db, rate_hz);
+            const Mixture mixture(scenes[noise], snr_db, rate_hz);
             for (const auto& [tracker, setting, track] : attempts_on(mixture.noisy)) {
                 const Scores scores = pitch_scores(track, references[noise]);
                 std::array<double, 3>& means = trackers[tracker][setting];
