@@ -92,6 +92,29 @@ TEST_F(DefaultEnhancer, KeepsAHeldVowel) {
     }
 }
 
+TEST_F(DefaultEnhancer, RemovesABuzzBeforeAnyoneHasSpoken) {
+    // Rectified mains in much hiss, and a motor in little.
+    for (const auto& [buzz_hz, hiss] : {std::pair{100.0, 0.1}, {120.05, 0.1}, {145.0, 0.01}}) {
+        Samples buzz = white_noise<float>(4 * second, 1, hiss);
+        for (std::size_t i = 0; i < buzz.size(); ++i) {
+            const double phase = 2 * std::numbers::pi * buzz_hz * static_cast<double>(i) / second;
+            for (int k = 1; k < 50; ++k) buzz[i] += static_cast<float>(std::sin(k * phase) / k);
+        }
+        Samples voice = vowel(buzz.size(), 190);
+        std::fill_n(voice.begin(), 3 * second, 0.0F);
+        const Samples out = enhanced(mixed(buzz, voice, 3));
+        EXPECT_GT(loss_db(buzz, out, 2 * second, second / 2), 20) << buzz_hz;
+        EXPECT_LT(loss_db(scaled(voice, 3), out, 3 * second, second), 1) << buzz_hz;
+    }
+}
+
+TEST_F(DefaultEnhancer, KeepsAVowelAtThePitchOfABuzz) {
+    for (const double pitch_hz : {100, 120, 200}) {
+        const Samples in = mixed(vowel(3 * second, pitch_hz), white_noise<float>(3 * second), 0.03);
+        EXPECT_LT(loss_db(in, enhanced(in), 2 * second, second), 1) << pitch_hz;
+    }
+}
+
 TEST_F(DefaultEnhancer, CutsNoiseAtOnceAfterDitherOrAMute) {
     const Samples dither = white_noise<float>(2 * second, 2, 2e-5);
     Samples after_dither = coloured_noise<float>(second, 3, 0.02);

@@ -195,6 +195,24 @@ TEST_P(Choices, NeverReachMalloc) {
     EXPECT_EQ(allocations_during(work), 0U);
 }
 
+TEST(HighEvents, AreFoundUpToTheTopOfAnyBand) {
+    for (const auto& [rate_hz, call_hz] : {std::pair{48000.0, 15000.0}, {96000.0, 40000.0}}) {
+        const auto second = static_cast<std::size_t>(rate_hz);
+        std::vector<float> call = sweep(call_hz, call_hz + 200, 0.1, rate_hz);
+        call.insert(call.begin(), second, 0);
+        call.resize(3 * second / 2);
+        NoiseStream stream(
+            ParNmfEstimator<float>({.sample_rate_hz = rate_hz, .signal = Signal::anything}));
+        stream.process(mixed(white_noise<float>(call.size()), call), [&](const auto& frame) {
+            if (std::abs(frame.time_s - 1.05) < 0.02) {
+                EXPECT_GT(frame.activity, 0.9) << frame.time_s;
+            } else if (frame.time_s > 0.3 && std::abs(frame.time_s - 1.05) > 0.2) {
+                EXPECT_LT(frame.activity, 0.5) << frame.time_s;
+            }
+        });
+    }
+}
+
 TEST(DefaultSignal, IsAnythingForTheWhitenerUnlessItsModelSaysOtherwise) {
     const auto talk = mixed(coloured_noise<float>(8000), syllables<float>(8000, 8000));
     const auto white = [&](std::optional<Signal> signal, std::shared_ptr<const Model> model = {}) {

@@ -10,6 +10,7 @@
 #include "blanch/core/detail/cloned.hpp"
 #include "blanch/models/combiner_choice.hpp"
 #include "blanch/noise/detail/sample_level_check.hpp"
+#include "blanch/noise/detail/treble_events.hpp"
 #include "blanch/noise/mmse_tracker.hpp"
 #include "blanch/noise/noise_sample.hpp"
 #include "blanch/noise/shared_model.hpp"
@@ -36,6 +37,9 @@ public:
           tracker_(Framing::for_rate(sample_rate_hz)),
           separator_(std::move(separator)),
           combiner_(make_combiner()) {
+        if (signal_ == Signal::anything && bins_ > detail::TrebleEvents<T>::first_bin) {
+            treble_.emplace(bins_);
+        }
         start_from_model();
     }
 
@@ -48,6 +52,9 @@ public:
         const BandFrame& frame = combiner_->observe(power);
         keep(combiner_->combine(separator_.separate(frame), weights_->values, guide));
         if (combiner_->bins() < bins_) estimate_above(combiner_->bins());
+        if (treble_) {
+            activity_ = (std::max)(activity_, treble_->update(guard_.floored(), presence_, gain_));
+        }
     }
 
     [[nodiscard]] NoiseEstimate<T> estimate() const noexcept {
@@ -58,7 +65,6 @@ public:
     [[nodiscard]] const Spectrum<T>& quick_psd() const noexcept { return quick_; }
     [[nodiscard]] const Framing& framing() const noexcept { return tracker_.framing(); }
     [[nodiscard]] const Separator& separator() const noexcept { return separator_; }
-    [[nodiscard]] Signal signal() const noexcept { return signal_; }
 
     /// Starts a new stream that knows this noise; `reset` keeps it. False, with nothing learnt, for
     /// a `noise_sample_problem` or a combiner of format 1. This call allocates.
@@ -93,6 +99,7 @@ public:
         separator_.reset();
         combiner_->reset();
         if (print_) print_->reset();
+        if (treble_) treble_->reset();
         level_check_ = {};
         steady_.setZero();
         quick_.setZero();
@@ -113,8 +120,10 @@ private:
     [[nodiscard]] std::unique_ptr<detail::AnyCombiner> make_combiner() const {
         const Network network = weights_->network;
         if (network == Network::format_1) return model_.code().format_1_combiner(bins_);
-        return std::make_unique<detail::subbands::Combiner>(detail::shape_of(network), bins_,
-                                                            weights_->values);
+        auto combiner = std::make_unique<detail::subbands::Combiner>(detail::shape_of(network),
+                                                                     bins_, weights_->values);
+        if (signal_ == Signal::speech) combiner->watch_for_hum(framing().bin_width_hz());
+        return combiner;
     }
 
     void start_from_model() {
@@ -175,6 +184,7 @@ private:
     Separator separator_;
     detail::Cloned<detail::AnyCombiner> combiner_;
     detail::Cloned<detail::AnyPrintEstimator> print_;
+    std::optional<detail::TrebleEvents<T>> treble_;
     detail::SampleLevelCheck level_check_;
     Spectrum<float> narrowed_ = Spectrum<float>::Zero(std::same_as<T, float> ? 0 : bins_);
     Spectrum<T> steady_{bins_};
