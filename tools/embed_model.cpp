@@ -59,7 +59,7 @@ std::string basis_definition(const std::string& source, const blanch::Basis& bas
 
 void embed(const std::string& name, const blanch::Model& model,
            const std::filesystem::path& folder) {
-    if (model.combiner.is_builtin()) {
+    if (model.combiner.empty()) {
         write_header(folder / "codebooks.hpp", codebook_definitions(model.codebooks));
         write_header(folder / "bases.hpp", basis_definition("speech", model.speech_basis) +
                                                basis_definition("noise", model.noise_basis));

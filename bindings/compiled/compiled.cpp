@@ -41,10 +41,6 @@ std::shared_ptr<const Model> model_from(std::string_view text) {
     return std::make_shared<const Model>(read_model(in));
 }
 
-std::string text_of(const Model& model) {
-    std::ostringstream out;
-    write_model(out, model);
-    return out.str();
-}
+std::string text_of(const Model& model) { return model_text(model); }
 
 }  // namespace blanch::compiled

@@ -1,4 +1,4 @@
-// A libFuzzer harness for the model reader; docs/model-format.md shows how to run it. Any input
+// A libFuzzer harness for the model reader; docs/development.md shows how to run it. Any input
 // must either be refused with `Error`, or give a model that maps onto a stream and survives a round
 // trip.
 
@@ -21,12 +21,6 @@ void require_usable(const blanch::Matrix<float>& atoms) {
     require(atoms.allFinite() && atoms.minCoeff() > 0);
 }
 
-std::string text_of(const blanch::Model& model) {
-    std::ostringstream text;
-    blanch::write_model(text, model);
-    return text.str();
-}
-
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is libFuzzer's.
@@ -47,7 +41,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
     require_usable(blanch::map_basis<float>(model.speech_basis, framing));
     require_usable(blanch::map_basis<float>(model.noise_basis, framing));
-    std::istringstream written(text_of(model));
-    require(text_of(blanch::read_model(written)) == written.str());
+    std::istringstream written(blanch::model_text(model));
+    require(blanch::model_text(blanch::read_model(written)) == written.str());
     return 0;
 }

@@ -33,7 +33,7 @@ TEST(ModelFile, ReadsFormat1) {
     EXPECT_EQ(model.speech_basis.atoms.rows(), 5);
     EXPECT_EQ(model.noise_basis.sample_rate_hz, 8000);
     EXPECT_EQ(model.noise_basis.atoms, (Matrix<float>{{1, 4, 0}, {1, 2, 0}, {1, 1e-3F, 0}}));
-    EXPECT_TRUE(model.combiner.is_builtin());
+    EXPECT_TRUE(model.combiner.empty());
     EXPECT_EQ(model.signal, std::nullopt);
 }
 
@@ -42,7 +42,7 @@ TEST(ModelFile, AFormat1CombinerMeansSpeechAndSurvivesBeingSavedAgain) {
     for (const Model& each : {model, model_from_text(model_text(model))}) {
         EXPECT_EQ(each.signal, Signal::speech);
         EXPECT_EQ(each.combiner.network, Network::format_1);
-        EXPECT_FALSE(each.combiner.is_builtin());
+        EXPECT_FALSE(each.combiner.empty());
         EXPECT_EQ(each.combiner.values, model.combiner.values);
     }
 }

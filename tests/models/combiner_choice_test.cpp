@@ -14,7 +14,7 @@ TEST(BuiltinCombiner, HasValidWeightsOfItsOwnForEachPresetAndSignal) {
         EXPECT_NE(speech.values, anything.values);
         for (const CombinerWeights* weights : {&speech, &anything}) {
             EXPECT_EQ(weights->network, detail::network_of(preset));
-            EXPECT_FALSE(weights->is_builtin());
+            EXPECT_FALSE(weights->empty());
             EXPECT_EQ(weights->problem(), std::nullopt);
         }
     }

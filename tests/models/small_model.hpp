@@ -14,12 +14,6 @@ inline std::filesystem::path fixture_path(const std::string& name) {
 
 inline Model small_model() { return load_model(fixture_path("format_1.json")); }
 
-inline std::string model_text(const Model& model) {
-    std::ostringstream text;
-    write_model(text, model);
-    return text.str();
-}
-
 inline Model model_from_text(const std::string& text) {
     std::istringstream in(text);
     return read_model(in);

@@ -1,4 +1,4 @@
-// Results that must not move unnoticed, on a made signal. docs/integration.md says how to renew
+// Results that must not move unnoticed, on a made signal. docs/development.md says how to renew
 // the vectors.
 
 #include <filesystem>
@@ -9,6 +9,7 @@
 #include "blanch/adaptive_nmf_noise_estimator.hpp"
 #include "blanch/enhancer.hpp"
 #include "blanch/io/model_file.hpp"
+#include "blanch/noise/noise_print_fit.hpp"
 #include "blanch/par_nmf_prewhitener.hpp"
 #include "blanch/pitch/par_nmf_pitch_tracker.hpp"
 #include "support/differences.hpp"
@@ -183,6 +184,33 @@ TEST(PinnedFormat2, BothNetworksGiveTheEstimatesOfTheirRelease) {
     for (float& weight : model.combiner.values)
         weight = static_cast<float>(random.uniform(-0.1, 0.1));
     expect_pinned("format_2_standard", some_outputs(model), level_tolerance_db);
+}
+
+// So is what the fit makes of a saved noise print, with a level of its own or without.
+TEST(PinnedFormat2, ANoisePrintGivesTheEstimatesOfItsRelease) {
+    Random random(1);
+    NoisePrint print;
+    print.spectra = {16000, Matrix<float>::Zero(257, 3)};
+    print.steadiness = {0.5, 4, 60};
+    print.succession.resize(3, 4);
+    print.unrest = 0.4;
+    for (float& value : detail::as_span(print.spectra.atoms))
+        value = static_cast<float>(1e-7 * random.uniform(0.2, 3));
+    for (float& value : detail::as_span(print.succession))
+        value = static_cast<float>(random.uniform(0, 0.5));
+    Pinned levels;
+    for (const std::optional<double> quiet_level : {std::optional<double>(), {-1.0}}) {
+        print.quiet_level = quiet_level;
+        for (const double rate_hz : {16000, 48000}) {
+            const Framing framing = Framing::for_rate(rate_hz);
+            NoisePrintFit fit(print, framing);
+            Stft<float>(framing).process(pinned_signal(rate_hz), [&](const auto& frame) {
+                const Spectrum<float>& psd = fit.update(frame.periodogram().data());
+                levels.push_back(decibels(psd[37 * std::ssize(levels) % psd.size()]));
+            });
+        }
+    }
+    expect_pinned("format_2_print", levels, level_tolerance_db);
 }
 
 }  // namespace

@@ -124,7 +124,7 @@ TEST(ModelTrainer, KeepsTheBuiltinModelForTheOtherSource) {
     }
     EXPECT_EQ(model.speech_basis.atoms, builtin.speech_basis.atoms);
     EXPECT_EQ(model.noise_basis.sample_rate_hz, 48000);
-    EXPECT_TRUE(model.combiner.is_builtin());
+    EXPECT_TRUE(model.combiner.empty());
     EXPECT_THAT(codebook_rates(train_model({.noise = noise_frames(8000)}, quick_training)),
                 testing::ElementsAre(8000));
 }

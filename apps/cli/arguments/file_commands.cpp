@@ -80,9 +80,12 @@ void add_enhance(CLI::App& app) {
     auto [command, options] = add_command(app, "enhance", "Remove the noise", run_enhance);
     add_audio_files(command, options.files);
     add_method(command, options.method);
-    add_signal(command, options.method);
+    add_signal(command, options.method.signal,
+               "the model's, or else anything with a sample or a pause, and speech without");
     add_sample(command, options.sample);
-    command.add_option("--max-attenuation-db", options.max_attenuation_db, "Limit the suppression")
+    command
+        .add_option("--max-attenuation-db", options.max_attenuation_db,
+                    "Limit the suppression; default: 25")
         ->check(between(0, 100));
     add_conventional(command, options.conventional);
     command.add_flag("--independent", options.independent,

@@ -46,7 +46,7 @@ void find_directions(FileJob& job, const DirectionOptions& options, const Direct
     NoiseLesson lesson(options.sample, teacher, input);
     std::vector<Finder> finders;
     Finder& finder = finders.emplace_back(
-        make_direction_finder(teacher.method().estimator(input.sample_rate_hz()), config));
+        make_direction_finder(lesson.method().estimator(input.sample_rate_hz()), config));
     if (const Problem problem = teach_array(finder, lesson.sample())) {
         fail_on(lesson.sample().source, *problem);
     }

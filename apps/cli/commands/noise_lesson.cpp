@@ -56,11 +56,13 @@ NoiseLesson::NoiseLesson(const SampleOptions& options, const NoiseTeacher& teach
 }
 
 void NoiseLesson::conclude(std::span<const Problem> mismatches, const Estimator& first) {
+    // A model's sample has no file of its own.
+    const std::string& source = teacher_->source().empty() ? input_->name() : teacher_->source();
     for (std::size_t c = 0; c < mismatches.size(); ++c) {
         const Problem& mismatch = mismatches[c];
         if (!mismatch) continue;
-        if (std::ranges::count(mismatches, Problem()) == 0) fail_on(teacher_->source(), *mismatch);
-        warn(teacher_->source(), fmt::format("in channel {}, {}", c, *mismatch));
+        if (std::ranges::count(mismatches, Problem()) == 0) fail_on(source, *mismatch);
+        warn(source, fmt::format("in channel {}, {}", c, *mismatch));
     }
     if (!model_) return;
     model_->write(text_of(*first.adapted_model()));

@@ -23,6 +23,7 @@ public:
         return teacher_->estimators(*input_, hearing, rate_hz);
     }
 
+    [[nodiscard]] const MethodChoice& method() const noexcept { return teacher_->method(); }
     [[nodiscard]] const NoiseSample& sample() const noexcept { return teacher_->sample(); }
 
     /// Call it after the input's end and before any result is committed. Fails if the sample has

@@ -3,7 +3,6 @@
 #include "methods/method.hpp"
 
 #include <algorithm>
-#include <sstream>
 #include <utility>
 
 #include "blanch/io/model_file.hpp"
@@ -17,11 +16,7 @@ std::shared_ptr<const Model> model_at(const std::string& path) {
     return path.empty() ? builtin_model() : std::make_shared<const Model>(load_model(path));
 }
 
-std::string text_of(const Model& model) {
-    std::ostringstream text;
-    write_model(text, model);
-    return text.str();
-}
+std::string text_of(const Model& model) { return model_text(model); }
 
 void require_ability(bool MethodTraits::*ability, const std::vector<std::string>& names,
                      const std::string& options) {

@@ -85,10 +85,6 @@ const AudioDescription& AudioReader::description() const noexcept {
 
 double AudioReader::expected_s() const noexcept { return decoder_->expected_s(); }
 
-double AudioReader::block_s() const noexcept {
-    return static_cast<double>(block_.length) / sample_rate_hz();
-}
-
 double AudioReader::position_s() const noexcept {
     return static_cast<double>(position_) / sample_rate_hz();
 }

@@ -45,8 +45,7 @@ public:
     /// The length that the header or the bit rate suggests, or 0 if unknown. It can be wrong.
     [[nodiscard]] double expected_s() const noexcept;
 
-    /// The length of the last block, and of all blocks so far.
-    [[nodiscard]] double block_s() const noexcept;
+    /// The length of all blocks so far.
     [[nodiscard]] double position_s() const noexcept;
 
 private:

@@ -90,6 +90,7 @@ CombinerStage::CombinerStage(const TrainOptions& options, const OutputFile& outp
     : config_(config_of(options)),
       output_name_(output.name()),
       save_every_s_(options.save_every_s) {
+    detail::Checks().also(config_.problem()).enforce();
     if (output.is_stream()) {
         if (options.resume) throw UsageError("--resume needs a file as the output");
         return;

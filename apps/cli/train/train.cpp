@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -106,9 +105,7 @@ void run_train(const TrainOptions& options) {
     if (combiner) model.combiner = combiner->train(corpus, model);
     model.signal = signal_to_record(options);
 
-    std::ostringstream text;
-    write_model(text, model);
-    output.write(text.str());
+    output.write(model_text(model));
     output.commit();
     if (combiner) combiner->finish();
 }

@@ -84,6 +84,7 @@ private:
     /// An atom's present shape counts as much as this many frames that it explains alone.
     static constexpr float inertia_frames = 8;
     static constexpr float least_value = 1e-7F;
+    static constexpr float most_vote = 8;
 
     // Above the speech basis nothing is split, so every vote there would raise an atom, until it
     // had nothing left below.
@@ -103,7 +104,7 @@ private:
             detail::bands::Values* votes = votes_.data();
             for (int band = 0; band < detail::bands::count; band += P::lanes) {
                 const P model = larger(noise_magnitudes_.load<P>(band), 1e-30F);
-                const P ratio = scale * smaller(sqrt(noise_power.load<P>(band)) / model, 8.0F);
+                const P ratio = scale * smaller(sqrt(noise_power.load<P>(band)) / model, most_vote);
                 for (std::size_t atom = 0; atom < activations.size(); ++atom) {
                     votes[atom].store(
                         band, multiply_add(activations[atom], ratio, votes[atom].load<P>(band)));

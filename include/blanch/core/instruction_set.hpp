@@ -63,8 +63,8 @@ inline InstructionSet active_instruction_set() noexcept {
     return static_cast<InstructionSet>(chosen);
 }
 
-/// Keeps every kernel in the process at or below `widest`, for tests and benchmarks. Call it
-/// before constructing processors: they may lay out their data for the active set.
+/// Keeps every kernel in the process at or below `widest`, for tests and benchmarks. No
+/// other thread may be processing meanwhile.
 inline void limit_instruction_set(InstructionSet widest) noexcept {
     const InstructionSet supported = widest_instruction_set();
     detail::chosen_instruction_set.store(static_cast<int>(widest < supported ? widest : supported),

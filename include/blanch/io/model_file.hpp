@@ -175,13 +175,13 @@ inline Model load_model(const std::filesystem::path& path) {
     }
 }
 
-/// Writes a model that `read_model` gives back exactly; check the stream's state afterwards. The
-/// built-in combiner is left out, so that the file follows its improvements in later releases.
-inline void write_model(std::ostream& out, const Model& model) {
+/// A file's text, which `read_model` turns into the very same model. The built-in combiner is left
+/// out, so that the file follows its improvements in later releases.
+inline std::string model_text(const Model& model) {
     detail::Checks().also(model.problem()).enforce();
     detail::Json document = {{"format", detail::model_format_name},
                              {"format_version", model_format_version}};
-    const bool has_own = !model.combiner.is_builtin();
+    const bool has_own = !model.combiner.empty();
     document["signal"] = model.signal || has_own
                              ? detail::Json(name_of(model.signal.value_or(Signal::speech)))
                              : detail::Json();
@@ -192,7 +192,10 @@ inline void write_model(std::ostream& out, const Model& model) {
     document["noise_basis"] = detail::json_basis(model.noise_basis);
     if (has_own) document["combiner"] = detail::json_combiner(model.combiner);
     if (model.noise_print) document["noise_print"] = detail::json_noise_print(*model.noise_print);
-    out << document.dump() << '\n';
+    return document.dump() + '\n';
 }
+
+/// Check the stream's state afterwards.
+inline void write_model(std::ostream& out, const Model& model) { out << model_text(model); }
 
 }  // namespace blanch

@@ -15,7 +15,7 @@ struct CombinerChoice {
     Signal usual_signal = Signal::speech;
 
     [[nodiscard]] Signal signal_for(const Model& model) const noexcept {
-        const Signal unstated = model.combiner.is_builtin() ? usual_signal : Signal::speech;
+        const Signal unstated = model.combiner.empty() ? usual_signal : Signal::speech;
         return signal.value_or(model.signal.value_or(unstated));
     }
 
@@ -27,7 +27,7 @@ struct CombinerChoice {
 
     /// They live as long as the model.
     [[nodiscard]] const CombinerWeights& weights_for(const Model& model) const {
-        if (!model.combiner.is_builtin()) return model.combiner;
+        if (!model.combiner.empty()) return model.combiner;
         return builtin_combiner(preset, signal_for(model),
                                 model.noise_print ? Guide::noise_print : Guide::none);
     }
@@ -37,7 +37,7 @@ struct CombinerChoice {
         if (preset == Preset::paper) {
             return signal ? Problem("the paper preset has no choice of signal") : std::nullopt;
         }
-        if (model == nullptr || model->combiner.is_builtin()) return std::nullopt;
+        if (model == nullptr || model->combiner.empty()) return std::nullopt;
         const Signal own = model->signal.value_or(Signal::speech);
         return detail::Checks()
             .that(signal.value_or(own) == own,

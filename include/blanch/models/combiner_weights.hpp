@@ -8,6 +8,7 @@
 #include "blanch/core/types.hpp"
 #include "blanch/models/detail/format_1_network.hpp"
 #include "blanch/models/detail/subband_network.hpp"
+#include "blanch/models/model_checks.hpp"
 
 namespace blanch {
 
@@ -38,12 +39,13 @@ struct CombinerWeights {
     std::vector<float> values{};
     Network network = Network::standard;
 
-    [[nodiscard]] bool is_builtin() const noexcept { return values.empty(); }
+    [[nodiscard]] bool empty() const noexcept { return values.empty(); }
 
     [[nodiscard]] Problem problem() const {
-        if (is_builtin()) return std::nullopt;
+        if (empty()) return std::nullopt;
         // The bound keeps the sums of every layer finite.
-        const float limit = network == Network::format_1 ? 100 : detail::subbands::weight_limit;
+        const float limit = network == Network::format_1 ? limits::max_format_1_weight
+                                                         : detail::subbands::weight_limit;
         const auto is_weight = [limit](float value) {
             return detail::is_finite(value) && value >= -limit && value <= limit;
         };

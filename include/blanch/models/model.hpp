@@ -29,7 +29,7 @@ struct Model {
 
     /// A combiner of format 1 has no input for one.
     [[nodiscard]] bool takes_noise_print() const noexcept {
-        return combiner.is_builtin() || combiner.network != Network::format_1;
+        return combiner.empty() || combiner.network != Network::format_1;
     }
 
     /// The pair of the lowest rate that covers a stream's band, or else of the highest. The model

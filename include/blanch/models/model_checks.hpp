@@ -13,6 +13,12 @@ inline constexpr int max_codebook_rates = 8;
 /// Bins times atoms of one basis.
 inline constexpr int max_basis_values = 1'000'000;
 
+/// Of a noise print's steadiness and succession.
+inline constexpr float max_print_value = 1e6F;
+inline constexpr double min_quiet_level = -200;
+inline constexpr double max_quiet_level = 10;
+inline constexpr float max_format_1_weight = 100;
+
 /// Below the lowest stream rate, since an adapted basis ends on a bin of its stream.
 inline constexpr double min_basis_rate_hz = 4'000;
 

@@ -33,12 +33,15 @@ struct NoisePrint {
             .that(std::ranges::all_of(detail::as_span(succession),
                                       [](float value) {
                                           return detail::is_finite(value) && value >= 0 &&
-                                                 value <= 1e6F;
+                                                 value <= limits::max_print_value;
                                       }),
                   "succession must hold values from 0 to 1e6")
             .range("unrest", unrest, 0, 1)
-            .range("quiet_level", quiet_level.value_or(0), -200, 10);
-        for (const float value : steadiness) checks.range("steadiness", value, 0, 1e6);
+            .range("quiet_level", quiet_level.value_or(0), limits::min_quiet_level,
+                   limits::max_quiet_level);
+        for (const float value : steadiness) {
+            checks.range("steadiness", value, 0, limits::max_print_value);
+        }
         return checks.problem();
     }
 };

@@ -15,8 +15,8 @@ struct AdaptiveNmfConfig {
     std::shared_ptr<const Model> model{};
     /// False keeps the trained noise basis.
     bool adapt = true;
-    /// Where the basis first adapts. Unless set, the paper preset takes the first half second, and
-    /// the standard one needs none.
+    /// Noise alone. The paper preset adapts there, by default in the first half second. The others
+    /// learn from it only in `estimate_noise`; give a stream its pause through `adapt_to`.
     std::optional<Pause> pause = std::nullopt;
     /// What to keep. Unless set, what the model was made for, or else speech.
     std::optional<Signal> signal = std::nullopt;

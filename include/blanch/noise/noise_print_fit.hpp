@@ -61,11 +61,15 @@ private:
     /// The same where a row is the mean of several bins, which has fewer outliers.
     static constexpr float pooled_bias = 0.82F;
     static constexpr float least_ratio = 1e-6F;
+    /// Of so many parts of a sample's band, the top one is taken for the slope of its low-pass.
+    static constexpr Index edge_parts = 10;
 
     // A noise atom's prior has its steadiness times a firmness for its shape.
     static constexpr float steady_firmness = 14.0F;
     static constexpr float restless_firmness = 7.0F;
+    static constexpr float least_shape = 0.005F;
     static constexpr float trust_in_succession = 0.3F;
+    static constexpr float most_strength = 1e4F;
 
     static constexpr Index signal_atoms = 8;
     static constexpr Index frames_per_signal_atom = 6;
@@ -97,8 +101,9 @@ private:
         succession_ = trust_in_succession * unrest * print.succession;
         succession_.col(noise_atoms_).array() += 1 - trust_in_succession * unrest;
         const float firmness = std::lerp(steady_firmness, restless_firmness, unrest);
-        std::ranges::transform(print.steadiness, shapes_.data(),
-                               [=](float steadiness) { return 0.005F + firmness * steadiness; });
+        std::ranges::transform(print.steadiness, shapes_.data(), [=](float steadiness) {
+            return least_shape + firmness * steadiness;
+        });
         if (print.quiet_level) {
             quiet_.emplace(mean_.head(bins_in_band(framing, print.spectra.sample_rate_hz)));
         }
@@ -110,7 +115,7 @@ private:
         detail::Checks().also(framing.problem()).also(print.problem()).enforce();
         const Basis& basis = print.spectra;
         const Index known = bins_in_band(framing, basis.sample_rate_hz);
-        const Index edge = known < framing.bins() ? known - known / 10 : known;
+        const Index edge = known < framing.bins() ? known - known / edge_parts : known;
         Matrix<F> spectra(framing.bins(), basis.atoms.cols());
         for (Index atom = 0; atom < spectra.cols(); ++atom) {
             regrid<F, F>(detail::column_span(basis.atoms, atom),
@@ -118,7 +123,7 @@ private:
                          detail::column_span(spectra, atom));
             auto values = spectra.col(atom);
             values.tail(values.size() - edge)
-                .setConstant(values.head(edge).tail(1 + edge / 10).mean());
+                .setConstant(values.head(edge).tail(1 + edge / edge_parts).mean());
         }
         return spectra.cwiseMax(detail::PeriodogramFloor<float>::least_power).cwiseMin(1e22F);
     }
@@ -176,7 +181,7 @@ private:
         nmf_.solve_robust(detail::as_span(relative_), detail::as_span(strengths_),
                           detail::as_span(shapes_), updates);
         nmf_.reconstruct(detail::as_span(strengths_), 0, noise_atoms_, detail::as_span(noise_));
-        last_.head(noise_atoms_) = (strengths_.head(noise_atoms_) / usual).cwiseMin(1e4F);
+        last_.head(noise_atoms_) = (strengths_.head(noise_atoms_) / usual).cwiseMin(most_strength);
     }
 
     // The level follows the pull on the noise's priors, and leaks back to the sample's.

@@ -14,10 +14,13 @@ namespace detail::print_learning {
 inline constexpr Index max_atoms = 24;
 inline constexpr Index frames_per_atom = 6;
 inline constexpr int iterations = 30;
+
+// These set the scale of a saved print's `unrest` and `steadiness`: part of the model format.
 /// How far chance takes the excess variance, times the root of the number of frames.
 inline constexpr float steady_spread = 0.1F;
 /// The excess variance at which the unrest is a half.
 inline constexpr float half_unrest = 0.04F;
+inline constexpr float least_variation = 1e-3F;
 
 /// Each value's mean with its neighbours, `reach` to either side.
 template <Lazy F>
@@ -129,7 +132,7 @@ NoisePrint learn_noise_print(const std::type_identity_t<Matrix<F>>& periodograms
         succession_of<F>(adapter.activations().array().colwise() / strengths.array());
     for (Index atom = 0; atom < atoms; ++atom) {
         const auto variation = adapter.activations().row(atom).array() / strengths[atom] - 1;
-        print.steadiness.push_back(1 / (variation.square().mean() + 1e-3F));
+        print.steadiness.push_back(1 / (variation.square().mean() + least_variation));
         // Where the noise is stationary, an atom's detail is only the chance of a few frames.
         auto spectrum = spectra.col(atom).array();
         spectrum = strengths[atom] * (unrest * spectrum + (1 - unrest) * spectrum.mean());

@@ -59,7 +59,7 @@ public:
                           frame.noise_psd.size() == bins() && frame.presence.size() == bins();
         assert(fits);
         if (!fits) return;
-        std::ranges::copy(detail::as_span(frame.noise_psd), psd_.data());
+        detail::copy_span(detail::as_span(frame.noise_psd), psd_.data());
         if (is_adapted_) return;
         const detail::ScopedFlushDenormals no_denormals;
         weigh(frame.presence);
@@ -95,7 +95,7 @@ public:
     }
 
     void reset() noexcept {
-        std::ranges::copy(detail::as_span(sample_psd_), psd_.data());
+        detail::copy_span(detail::as_span(sample_psd_), psd_.data());
         presence_.clear();
         if (!is_adapted_) shapes_.reset();
     }

@@ -16,10 +16,12 @@ struct Framing {
     int hop_size = 0;
 
     /// The pipelines' framing: the even size nearest 32 ms with no prime factor above 5, at 50 %
-    /// overlap. Bins are then about 31 Hz wide at any rate.
+    /// overlap. Bins are then about 31 Hz wide at any rate. With the Hann window, this is part of
+    /// the model format.
     static Framing for_rate(double sample_rate_hz) {
         detail::Checks().also(rate_problem(sample_rate_hz)).enforce();
-        const double ideal_hop = 0.016 * sample_rate_hz;
+        constexpr double ideal_hop_s = 0.016;
+        const double ideal_hop = ideal_hop_s * sample_rate_hz;
         int best = 1;
         for (int hop = 2; hop < 2 * ideal_hop; ++hop) {
             if (std::abs(hop - ideal_hop) < std::abs(best - ideal_hop) && is_fft_friendly(hop)) {

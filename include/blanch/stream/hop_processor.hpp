@@ -18,7 +18,7 @@ namespace detail {
 
 /// A stage that serves several channels, and may filter samples at once instead of hop by hop.
 template <class Stage, class T>
-concept LinkedStage = requires(Stage stage, std::size_t channel, std::span<T> samples) {
+concept PerChannelStage = requires(Stage stage, std::size_t channel, std::span<T> samples) {
     stage.rewrite(samples, channel);
     stage.pass_at_once(samples, samples, channel);
     { stage.is_immediate() } -> std::same_as<bool>;
@@ -41,7 +41,8 @@ concept PoolingStage = requires(Stage stage, const LinkedStft<T>& stft,
 /// delay in frames and a config. It has
 /// - `observe(frame)`, called for each frame from -1 on, the one that ends with the first hop;
 /// - `estimate(noise)`, called in turn for each frame that lies within the signal;
-/// - `rewrite(hop)`, called next with the first half of that frame, and again for each later hop;
+/// - `rewrite`, as one of the two concepts above has it, called next with the first half of that
+///   frame, and again for each later hop;
 /// - `reset()`, and `extra_hops`, by which its output lags.
 template <NoiseEstimator Estimator, class Stage>
 class HopProcessor {
@@ -124,7 +125,7 @@ protected:
     [[nodiscard]] Stage& stage() noexcept { return stage_; }
 
 private:
-    static constexpr bool is_linked = detail::LinkedStage<Stage, Scalar>;
+    static constexpr bool is_linked = detail::PerChannelStage<Stage, Scalar>;
     static constexpr bool is_pooling = detail::PoolingStage<Stage, Scalar>;
 
     template <class Config>

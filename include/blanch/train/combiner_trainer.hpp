@@ -111,8 +111,8 @@ public:
     TrainedCombiner train(const Model& model) {
         detail::Checks().also(detail::within("model", model.problem())).enforce();
         Random random(config_.seed);
-        const bool has_own = !model.combiner.is_builtin() &&
-                             model.combiner.network == detail::network_of(config_.preset);
+        const bool has_own =
+            !model.combiner.empty() && model.combiner.network == detail::network_of(config_.preset);
         const Guide guide = sample_share(model) > 0.5 ? Guide::noise_print : Guide::none;
         std::vector<float> weights =
             config_.from_scratch ? detail::network::initial_weights(shape_, random)

@@ -21,7 +21,9 @@ inline constexpr std::size_t frame_measures = 13;
 /// and the second when a dense signal has passed for noise. Valleys and floors, which a signal
 /// leaves where they were, show which it is.
 ///
-/// All powers are ratios in binary orders, so neither the level nor the sample rate matters.
+/// All powers are ratios in binary orders, so neither the level nor the sample rate matters. The
+/// built-in gain was fitted to these very numbers: after any change, run
+/// tools/regenerate_print_gain.
 template <Lazy F = float>
 class PrintMeasures {
 public:

@@ -1,7 +1,8 @@
 #pragma once
 
 // The rows on which a print is fitted: single bins up to 8 kHz, and means of four above. A tone
-// spans four bins anyway, and at 48 kHz the dictionary then fits the first-level cache.
+// spans four bins anyway, and at 48 kHz the dictionary then fits the first-level cache. They are
+// part of the model format.
 
 #include <algorithm>
 #include <numeric>

@@ -21,15 +21,19 @@ public:
     float update(const float* periodogram) noexcept {
         const float level = mean_log(periodogram) - reference_;
         if (std::exchange(is_new_, false)) smoothed_ = least_ = level;
-        smoothed_ = std::lerp(smoothed_, level, 0.4F);
+        smoothed_ = std::lerp(smoothed_, level, averaging);
         // The further behind, the faster: a quiet lead-in is forgotten within seconds.
-        least_ = (std::min)(smoothed_, least_ + 0.01F * (std::max)(smoothed_ - least_, 1.0F));
+        least_ = (std::min)(smoothed_, least_ + rise * (std::max)(smoothed_ - least_, 1.0F));
         return least_;
     }
 
     void reset() noexcept { is_new_ = true; }
 
 private:
+    // A saved print's `quiet_level` was measured with these, so they are part of the model format.
+    static constexpr float averaging = 0.4F;
+    static constexpr float rise = 0.01F;
+
     [[nodiscard]] float mean_log(const float* power) const noexcept {
         return sum_over_packs<float>(bins_,
                                      [power]<class P>(Index k) BLANCH_KERNEL {

@@ -40,7 +40,7 @@ public:
         const MethodTraits& traits = traits_of(settings.method);
         if (!traits.adapts) leave_out(detail::joined({"the method ", traits.name}));
         if (settings.preset == Preset::fast) leave_out("the fast preset");
-        if (settings.model && !settings.model->combiner.is_builtin()) leave_out("this model");
+        if (settings.model && !settings.model->combiner.empty()) leave_out("this model");
         return text;
     }
 

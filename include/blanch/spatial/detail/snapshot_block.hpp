@@ -35,9 +35,9 @@ public:
 
     void add(const ArrayFrame<T>& frame) noexcept {
         Slot& slot = slots_[to_size(frames_++)];
-        std::ranges::copy(as_span(frame.spectra), slot.spectra.data());
-        std::ranges::copy(as_span(frame.noise_psd), slot.noise_psd.data());
-        std::ranges::copy(as_span(frame.presence), slot.presence.data());
+        copy_span(as_span(frame.spectra), slot.spectra.data());
+        copy_span(as_span(frame.noise_psd), slot.noise_psd.data());
+        copy_span(as_span(frame.presence), slot.presence.data());
         Cells& cells = slot.cells;
         cells.snapshots.assign(frame.spectra.data(), first_bin_, end_bin_);
         std::copy_n(frame.presence.data(), end_bin_, cells.presence.of(0));

@@ -30,7 +30,7 @@ public:
 
     /// Each frame from -1 on, as a `HopProcessor` stage observes them.
     void observe(const Spectrum<T>& periodogram) noexcept {
-        std::ranges::copy(as_span(periodogram), &frames_(0, observed_++ % frames_.cols()));
+        copy_span(as_span(periodogram), &frames_(0, observed_++ % frames_.cols()));
     }
 
     /// The PSD to whiten by, given the estimate of each frame from 0 on.

@@ -10,6 +10,7 @@
 #include "blanch/combiner/detail/network.hpp"
 #include "blanch/models/detail/format_1_network.hpp"
 
+// Every number here is part of format 1, whose saved weights were trained on it.
 namespace blanch::detail::format_1 {
 
 /// Each output is the binary logarithm of a factor.

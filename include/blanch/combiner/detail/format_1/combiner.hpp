@@ -8,6 +8,7 @@
 #include "blanch/combiner/detail/format_1/bin_rule.hpp"
 #include "blanch/combiner/detail/format_1/features.hpp"
 
+// Every number here is part of format 1, whose saved weights were trained on it.
 namespace blanch::detail::format_1 {
 
 /// The combiner of format 1 model files: noise estimates for the lowest 256 bins.

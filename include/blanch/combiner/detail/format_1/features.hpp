@@ -10,6 +10,7 @@
 #include "blanch/combiner/detail/network.hpp"
 #include "blanch/models/detail/format_1_network.hpp"
 
+// Every number here is part of format 1, whose saved weights were trained on it.
 namespace blanch::detail::format_1 {
 
 /// A format 1 network's inputs. Levels are binary logarithms of power, and enter only as
