@@ -4,6 +4,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <type_traits>
@@ -66,6 +67,7 @@ public:
         meter_.reset();
         calibration_.reset();
         doubt_ = 1;
+        least_dc_ = (std::numeric_limits<double>::max)();
         ended_ = false;
     }
 
@@ -100,14 +102,18 @@ private:
         // A Wiener-like gain is the signal's expected share of a bin's power. The rest is noise,
         // with the knocks and gusts that a smoothed PSD misses.
         const NoiseEstimate<Scalar> own = stream_.estimate();
-        const double signal =
-            own.gain != nullptr ? (*own.gain * power).sum()
-                                : (frame.presence * (power - frame.psd).cwiseMax(Scalar(0))).sum();
-        const double noise = frame.psd.sum();
+        const Index bins = audible_bins(power);
+        const auto total = [bins](const auto& spectrum) -> double {
+            return spectrum.tail(bins).sum();
+        };
+        const double signal = own.gain != nullptr
+                                  ? total(*own.gain * power)
+                                  : total(frame.presence * (power - frame.psd).cwiseMax(Scalar(0)));
+        const double noise = total(frame.psd);
         const bool is_speech = own.signal == Signal::speech;
         if (is_speech && own.gain != nullptr) {
             // Under a voice, what the gain removes holds more of that voice than the PSD does.
-            const double removed = ((1 - *own.gain) * power).sum();
+            const double removed = total((1 - *own.gain) * power);
             const double background = std::lerp(removed, noise, double{frame.activity});
             // The floor keeps it clear of the denormal range.
             doubt_ = (std::max)(doubt_ * keep_doubt_, 1e-9);
@@ -119,11 +125,18 @@ private:
         return {frame.time_s, presence, detail::bounded_snr_db(signal, noise)};
     }
 
+    /// An offset is neither signal nor noise. It fills two bins, and unlike a rumble never fades.
+    Index audible_bins(const Spectrum<Scalar>& power) noexcept {
+        least_dc_ = (std::min<double>)(least_dc_, power[0]);
+        return power.size() - (power[0] / 4 < least_dc_ ? 2 : 0);
+    }
+
     NoiseStream<Estimator> stream_;
     detail::VoiceCalibration calibration_;
     double keep_doubt_;
     detail::SnrMeter meter_;
     double doubt_ = 1;
+    double least_dc_ = (std::numeric_limits<double>::max)();
     bool ended_ = false;
 };
 

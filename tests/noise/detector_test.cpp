@@ -53,6 +53,15 @@ TEST(Detector, MeasuresTheWholeSnrWithinTwoDecibels) {
     EXPECT_FALSE(detector.snr_db());
 }
 
+TEST(Detector, LeavesAnOffsetOutOfTheSnr) {
+    Detector detector(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = 16000}));
+    std::vector<float> talk = speech_between_pauses(20);
+    const auto offset = static_cast<float>(3 * std::sqrt(mean_power<float>(talk)));
+    for (float& sample : talk) sample += offset;
+    detector.run(talk);
+    EXPECT_NEAR(detector.snr_db().value_or(-100), 20, 2);
+}
+
 double snr_error_db(const std::vector<float>& speech, const std::vector<float>& noise,
                     double snr_db) {
     Detector detector(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = 16000}));
