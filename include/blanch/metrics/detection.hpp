@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "blanch/metrics/detail/active_frames.hpp"
 #include "blanch/metrics/scored_band.hpp"
 #include "blanch/noise/periodogram_guard.hpp"
 #include "blanch/spectral/stft.hpp"
@@ -26,38 +27,7 @@ struct MixtureParts {
 
 namespace detail {
 
-/// The energy of `a + b` in each frame, without a window. `b` may be empty.
-template <Sample T>
-std::vector<double> frame_energies(const Framing& framing, std::span<const T> a,
-                                   std::span<const T> b = {}) {
-    std::vector<double> energies;
-    const std::size_t size = to_size(framing.frame_size);
-    for (std::size_t start = 0; start + size <= a.size(); start += to_size(framing.hop_size)) {
-        double energy = 0;
-        for (std::size_t i = start; i < start + size; ++i) {
-            const double sample = b.empty() ? a[i] : a[i] + b[i];
-            energy += sample * sample;
-        }
-        energies.push_back(energy);
-    }
-    return energies;
-}
-
-/// The mean of `score(frame)` over the frames within 30 dB of the loudest.
-template <Sample T, std::invocable<std::size_t> Score>
-double mean_over_active(std::span<const T> clean, const Framing& framing, const Score& score) {
-    const std::vector<double> energies = frame_energies(framing, clean);
-    const double loudest = energies.empty() ? 0 : *std::ranges::max_element(energies);
-    if (loudest <= 0) fail("the clean signal is silent, or shorter than a frame");
-    double total = 0;
-    double count = 0;
-    for (std::size_t frame = 0; frame < energies.size(); ++frame) {
-        if (energies[frame] < 1e-3 * loudest) continue;
-        total += score(frame);
-        ++count;
-    }
-    return total / count;
-}
+inline constexpr double least_active_share = 1e-3;  // 30 dB below the loudest frame
 
 /// Each frame's SNR behind the ideal matched filter for the noise's long-term spectrum, in dB and
 /// up to a constant.
@@ -101,7 +71,8 @@ double signal_loss_db(const MixtureParts<T>& before, const MixtureParts<T>& afte
     detail::require_aligned(before.signal, after, framing);
     const std::vector<double> had = detail::matched_snrs_db(before, framing);
     const std::vector<double> has = detail::matched_snrs_db(after, framing);
-    return detail::mean_over_active(before.signal, framing,
+    return detail::mean_over_active(detail::frame_energies(framing, before.signal),
+                                    detail::least_active_share,
                                     [&](std::size_t frame) { return had[frame] - has[frame]; });
 }
 
@@ -113,10 +84,12 @@ double detected_percent(std::span<const T> clean, const MixtureParts<T>& after,
     detail::require_aligned(clean, after, framing);
     std::vector<double> noise = detail::frame_energies(framing, after.noise);
     std::ranges::sort(noise);
-    const std::vector<double> mixture = detail::frame_energies(framing, after.signal, after.noise);
-    return detail::mean_over_active(clean, framing, [&](std::size_t frame) {
-        return mixture[frame] > noise[noise.size() * 99 / 100] ? 100.0 : 0.0;
-    });
+    const std::vector<double> mixture =
+        detail::frame_energies(framing, after.signal, after.noise, T(1));
+    return detail::mean_over_active(
+        detail::frame_energies(framing, clean), detail::least_active_share, [&](std::size_t frame) {
+            return mixture[frame] > noise[noise.size() * 99 / 100] ? 100.0 : 0.0;
+        });
 }
 
 }  // namespace blanch

@@ -33,15 +33,8 @@ using Table = Eigen::Array<F, Eigen::Dynamic, Eigen::Dynamic>;
 
 template <Sample T>
 Spectrum<double> resampled(std::span<const T> signal, double from_hz) {
-    Resampler<T> resampler(from_hz, rate_hz);
-    std::vector<double> out;
-    const auto keep = [&](std::span<const T> block) {
-        out.insert(out.end(), block.begin(), block.end());
-    };
-    resampler.process(signal, keep);
-    resampler.process(std::vector<T>(static_cast<std::size_t>(resampler.lookahead_s() * from_hz)),
-                      keep);
-    return Eigen::Map<Spectrum<double>>(out.data(), std::ssize(out));
+    const std::vector<T> out = Resampler<T>(from_hz, rate_hz).run(signal);
+    return Eigen::Map<const Spectrum<T>>(out.data(), std::ssize(out)).template cast<double>();
 }
 
 /// A windowed frame in each column.

@@ -58,18 +58,8 @@ struct SampleAudio {
         for (const double rate_hz : {sample_rate_hz, to_hz}) require_usable(1, rate_hz);
         SampleAudio result{.sample_rate_hz = to_hz};
         detail::Resampler<float> resampler(sample_rate_hz, to_hz);
-        const std::vector<float> tail(
-            detail::to_size(std::llround(resampler.lookahead_s() * sample_rate_hz) + 1));
         for (const std::vector<float>& channel : channels) {
-            std::vector<float>& out = result.channels.emplace_back();
-            const auto keep = [&](std::span<const float> block) {
-                out.insert(out.end(), block.begin(), block.end());
-            };
-            resampler.reset();
-            resampler.process(channel, keep);
-            resampler.process(tail, keep);
-            const double length_s = static_cast<double>(channel.size()) / sample_rate_hz;
-            out.resize(detail::to_size(std::llround(length_s * to_hz)));
+            result.channels.push_back(resampler.run(channel));
         }
         return result;
     }

@@ -59,6 +59,20 @@ public:
         }
     }
 
+    /// A whole signal, from a fresh start: the same stretch of time at the new rate.
+    std::vector<T> run(std::span<const T> signal) {
+        std::vector<T> out;
+        const auto keep = [&](std::span<const T> block) {
+            out.insert(out.end(), block.begin(), block.end());
+        };
+        reset();
+        process(signal, keep);
+        process(std::vector<T>(reach_ + 1), keep);
+        const double ratio = static_cast<double>(to_) / static_cast<double>(from_);
+        out.resize(to_size(std::llround(ratio * static_cast<double>(signal.size()))));
+        return out;
+    }
+
     void reset() noexcept {
         std::ranges::fill(input_, T(0));
         filled_ = reach_ > 0 ? reach_ - 1 : 0;
