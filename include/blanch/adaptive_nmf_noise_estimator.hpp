@@ -6,6 +6,7 @@
 #include <span>
 
 #include "blanch/noise/adaptive_nmf_estimator.hpp"
+#include "blanch/noise/noise_sample.hpp"
 #include "blanch/noise_stream.hpp"
 
 namespace blanch {
@@ -67,9 +68,9 @@ NoiseSpectrogram<T> estimate_noise(std::span<const T> signal, const AdaptiveNmfC
             fail("the pause starts at " + detail::to_text(config.pause->start_s) +
                  " s, after the end of the signal");
         }
-        if (estimator.needs_pause_ahead()) {
-            estimator.adapt_to(signal.first(sample_at(config.pause->end_s)).subspan(start));
-        }
+        const auto pause = signal.first(sample_at(config.pause->end_s)).subspan(start);
+        detail::Checks().also(noise_sample_problem(pause, config.sample_rate_hz)).enforce();
+        if (estimator.needs_pause_ahead()) estimator.adapt_to(pause);
     }
     return estimator.run(signal);
 }

@@ -179,6 +179,16 @@ TEST(AdaptiveBasis, APauseMayLieAnywhereInAWholeSignalButNotBeyondIt) {
     }
 }
 
+TEST(AdaptiveBasis, ASilentPauseInAWholeSignalIsRefused) {
+    auto noise = coloured_noise<float>(16'000);
+    std::fill_n(noise.begin(), 8000, 0.0F);
+    for (const Preset preset : {Preset::standard, Preset::paper}) {
+        const AdaptiveNmfConfig config{
+            .sample_rate_hz = 8000, .preset = preset, .pause = Pause{0, 1}};
+        EXPECT_FAILS_WITH(estimate_noise<float>(noise, config), "silent");
+    }
+}
+
 TEST(AdaptiveBasis, TheEstimatorDrivesAWhitener) {
     Whitener whitener(AdaptiveNmfNoiseEstimator<float>({.sample_rate_hz = 16000}));
     const auto white = run_aligned(whitener, coloured_noise<float>(48'000));
