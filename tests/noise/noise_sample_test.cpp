@@ -156,6 +156,18 @@ TEST(NoiseSample, ATrainedPrintFindsItsNoiseAtAnyLevel) {
     }
 }
 
+TEST(NoiseSample, ATrainedPrintsLevelDoesNotHangOnHowDeepItsGapsAre) {
+    const auto quiet_level_with_gaps_at = [](float gain) {
+        std::vector<Samples> bursts{white_noise<float>(3 * second, 1, 0.1)};
+        for (std::size_t i = 0; i < bursts[0].size(); ++i) {
+            if (i % (second / 2) < second / 3) bursts[0][i] *= gain;
+        }
+        return train_noise_print(bursts, rate_hz).value_or(NoisePrint()).quiet_level.value_or(0);
+    };
+    EXPECT_EQ(quiet_level_with_gaps_at(1e-4F), quiet_level_with_gaps_at(1e-5F));
+    EXPECT_LT(quiet_level_with_gaps_at(1e-4F), quiet_level_with_gaps_at(0.1F));
+}
+
 TEST(NoiseSample, ItSurvivesAResetAndTravelsInTheModel) {
     const Samples noisy = mixed(syllables<float>(second, rate_hz), alarm(second, 2), 0.1);
     for (const Signal signal : {Signal::speech, Signal::anything}) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -37,7 +38,9 @@ std::optional<NoisePrint> train_noise_print(std::span<const std::vector<float>> 
     detail::QuietLevel<F> quiet(spectra.rowwise().sum());
     double total = 0;
     for (Index frame = 0; frame < all.cols(); ++frame) total += quiet.update(&all(0, frame));
-    print.quiet_level = total / static_cast<double>(all.cols());
+    // A recording's own floor hides gaps deeper than 45 dB, and would be scaled up by the rest.
+    constexpr double deepest = -15;
+    print.quiet_level = (std::max)(total / static_cast<double>(all.cols()), deepest);
     return print;
 }
 
