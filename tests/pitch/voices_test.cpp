@@ -139,6 +139,39 @@ TEST(PitchTrackerVoices, SungNotesKeepTheirOctaveLegatoOrDetached) {
     }
 }
 
+/// Adds a stiff string with a weak fundamental, whose high partials die first.
+void pluck(std::span<float> samples, double hz) {
+    for (int k = 1; k <= 12 && k * hz < 3700; ++k) {
+        const double step = 2 * std::numbers::pi * k * hz * std::sqrt(1 + 2e-4 * k * k);
+        const double amplitude = (k == 1 ? 0.3 : 1) * std::sin(0.55 * k) / k;
+        for (std::size_t i = 0; i < samples.size(); ++i) {
+            const double time_s = static_cast<double>(i) / pitch_rate_hz;
+            samples[i] += static_cast<float>(amplitude * std::exp(-(1 + 0.25 * k) * time_s) *
+                                             std::sin(step * time_s + k * k));
+        }
+    }
+}
+
+TEST(PitchTrackerVoices, APluckedNoteTakesOverFromThoseThatStillRing) {
+    constexpr std::array semitones{0, 5, 10, 15, 19, 12, 7, 14, 9, 2, 6, 11, 16, 4, 9, 0};
+    for (const double lowest_hz : {82.4, 131.0, 220.0}) {
+        const auto hz_of = [&](std::size_t note) {
+            return lowest_hz * std::exp2(semitones.at(note) / 12.0);
+        };
+        std::vector<float> tune(4000 * semitones.size());
+        for (std::size_t note = 0; note < semitones.size(); ++note) {
+            pluck(std::span(tune).subspan(4000 * note), hz_of(note));
+        }
+        const auto pitch_hz = [&](double time_s) {
+            const bool is_changing = std::abs(std::remainder(time_s, 0.5)) < 0.035;
+            return is_changing ? -1 : hz_of(static_cast<std::size_t>(2 * time_s));
+        };
+        const auto track =
+            ParNmfPitchTracker<float>({8000}).run(above(tune, coloured_noise<float>(64000), 30));
+        EXPECT_LT(wrong_frames(track, pitch_hz), 3) << lowest_hz;
+    }
+}
+
 TEST(PitchTrackerVoices, ABuzzBeneathAVoiceIsNoiseAlsoInALongPause) {
     std::vector<float> talk = syllables<float>(16000, 8000);
     talk.resize(56000);

@@ -26,9 +26,10 @@ struct Manner {
         centre_hz = register_kind < 0.55  ? log_uniform(random, 48, 1200)
                     : register_kind < 0.9 ? log_uniform(random, 24, 2800)
                                           : log_uniform(random, 24, 60);
-        usual_s = random.chance(0.5) ? 30 : log_uniform(random, 0.15, 2.5);
+        usual_s = random.chance(0.42) ? 30 : log_uniform(random, 0.15, 2.5);
         leap_semitones = random.uniform(2, 9);
-        legato_chance = sometimes(random, 0.6, random.uniform(0, 1.5));
+        legato_chance = sometimes(random, 0.7, random.uniform(0, 2));
+        dynamics_db = random.uniform(0, 14);
         glide_ms = log_uniform(random, 2, 50);
         attack_ms = log_uniform(random, 2, 50);
         decay_per_s = sometimes(random, usual_s < 30 ? 0.3 : 0.1, log_uniform(random, 0.4, 6));
@@ -43,6 +44,7 @@ struct Manner {
     double usual_s = 0;
     double leap_semitones = 0;
     double legato_chance = 0;
+    double dynamics_db = 0;
     double glide_ms = 0;
     double attack_ms = 0;
     double decay_per_s = 0;
@@ -66,7 +68,7 @@ inline Contour contour_of(const Manner& manner, std::size_t milliseconds, Random
         double goal = random.chance(0.2) ? octaves + harmonic_leap
                                          : manner.leap_semitones * random.uniform(-1, 1) / 12;
         if (level < 0.02) octaves = goal;
-        const double peak = synthetic::amplitude_of(random.uniform(-10, 0));
+        const double peak = synthetic::amplitude_of(-manner.dynamics_db * random.uniform());
         const double held_ms = 1000 * manner.usual_s * synthetic::log_uniform(random, 0.5, 2);
         const double rest_ms =
             random.chance(manner.legato_chance) ? 0 : synthetic::log_uniform(random, 40, 1200);
@@ -102,7 +104,7 @@ inline std::vector<float> instrument_timbre(int most_harmonics, Random& random) 
     std::vector<float> amplitudes = synthetic::harmonic_amplitudes(
         count, synthetic::sometimes(random, 0.75, random.uniform(0, 2.2)),
         synthetic::sometimes(random, 0.6, random.uniform(0, 7)), random);
-    if (random.chance(0.15)) {
+    if (random.chance(0.18)) {
         const auto gain = static_cast<float>(random.uniform(0, 0.2));
         for (std::size_t i = 1; i < amplitudes.size(); i += 2) amplitudes[i] *= gain;
     } else if (count > 3 && random.chance(0.25)) {

@@ -15,6 +15,7 @@
 #include "blanch/spectral/stft.hpp"
 #include "blanch/train/detail/sound_library.hpp"
 #include "melody.hpp"
+#include "plucked.hpp"
 
 namespace blanch::detail::pitch_training {
 
@@ -52,12 +53,15 @@ public:
         Scene scene;
         const double kind = random.uniform();
         const bool is_melody = kind < 0.5;
+        const bool is_plucked = kind < 0.17;
+        const bool is_noise = kind > 0.94;
         // A tone shows all that it has in a few seconds.
         if (is_melody && random.chance(0.8)) frames = frames / 3 + 50;
         if (random.chance(is_melody ? 0.2 : 0.35)) add_pause(1 + random.below(150U), scene);
-        if (kind > 0.95) add_pause(frames, scene);
+        if (is_noise) add_pause(frames, scene);
         if (is_melody) {
-            add_piece(melody(frames, random), 0, 1, 1, frames, scene);
+            add_piece((is_plucked ? plucked_melody : melody)(frames, random), 0, 1, 1, frames,
+                      scene);
         } else {
             add_talk(frames, scene, random);
         }
@@ -66,7 +70,7 @@ public:
         colour(scene.plain, 0.5, random);
         if (random.chance(0.15)) reverberate(scene.plain, random.uniform(-20, -6), random);
         scene.plain = synthetic::normalised(std::move(scene.plain));
-        add_noise(is_melody, scene, random);
+        add_noise(is_melody, is_noise, scene, random);
 
         const double whitener = random.uniform();
         scene.whitened = whitener < 0.6    ? run_aligned(standard_, scene.plain)
@@ -157,7 +161,7 @@ private:
         return synthetic::normalised(std::move(samples));
     }
 
-    void add_noise(bool is_melody, Scene& scene, Random& random) const {
+    void add_noise(bool is_melody, bool is_alone, Scene& scene, Random& random) const {
         const std::size_t count = scene.plain.size();
         const bool has_sample = random.chance(0.12);
         Samples noise(count);
@@ -182,17 +186,20 @@ private:
         const double snr_db = (is_melody ? 6 : 0) + (level < 0.5    ? random.uniform(-7, 11)
                                                      : level < 0.77 ? random.uniform(11, 30)
                                                                     : random.uniform(30, 70));
-        const double kind = is_melody && random.chance(0.25) ? 1 : random.uniform();
-        if (level < 0.88 || has_sample) {
-            add(one_of(kind < 0.5 ? noises_ : kind < 0.8 ? babbles_ : unpitched_), snr_db);
-        }
+        const bool is_favoured = random.chance(is_melody ? 0.25 : is_alone ? 0.4 : 0);
+        const double kind = random.uniform();
+        const auto& shelf = is_favoured  ? (is_melody ? unpitched_ : babbles_)
+                            : kind < 0.5 ? noises_
+                            : kind < 0.8 ? babbles_
+                                         : unpitched_;
+        if (level < 0.88 || has_sample) add(one_of(shelf), snr_db);
         if (random.chance(is_melody ? 0.22 : 0.1)) add(bass_of(rumbles_), random.uniform(-16, 8));
         const bool has_engine = random.chance(is_melody ? 0.04 : 0.12);
         if (has_engine) add(bass_of(engines_), (is_melody ? 10 : 0) + random.uniform(-8, 12));
-        if (random.chance(is_melody ? 0.33 : 0.09)) {
-            add(talker(), (is_melody ? 4 : std::max(snr_db, 2.0)) + random.uniform(0, 10));
+        if (random.chance(is_melody ? 0.36 : 0.09)) {
+            add(talker(), (is_melody ? 2 : std::max(snr_db, 2.0)) + random.uniform(0, 10));
         }
-        const bool has_music = random.chance(0.08);
+        const bool has_music = random.chance(is_melody ? 0.04 : 0.08);
         if (has_music) add(one_of(music_), std::max(snr_db, 2.0) + random.uniform(0, 10));
         const bool has_hum = random.chance(has_sample ? 0.6 : 0.16);
         if (has_hum) add(one_of(hums_), random.uniform(has_sample ? -10 : is_melody ? 8 : -1, 28));

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "blanch/noise/oracle_estimator.hpp"
+#include "blanch/simd/energy.hpp"
 #include "support/audio_reader.hpp"
 #include "support/messages.hpp"
 #include "support/parallel.hpp"
@@ -40,11 +40,6 @@ std::vector<float> join_clips(std::span<const std::string> clips, std::size_t wa
 
 }  // namespace
 
-double energy_of(std::span<const float> signal) {
-    return std::transform_reduce(signal.begin(), signal.end(), 0.0, std::plus(),
-                                 [](double sample) { return sample * sample; });
-}
-
 void copy_looped(std::span<const float> source, std::size_t start, std::span<float> out) {
     for (start %= source.size(); !out.empty(); start = 0) {
         const std::size_t count = std::min(out.size(), source.size() - start);
@@ -61,7 +56,7 @@ std::vector<float> noise_under(double speech_energy, std::size_t length, const s
                                int rate_hz) {
     if (speech_energy == 0) fail("--speech: the part that goes with " + path + " is silent");
     std::vector<float> noise = load_recording(path, rate_hz, static_cast<double>(length) / rate_hz);
-    if (energy_of(noise) == 0) fail_on(path, "the noise is silent");
+    if (detail::energy_of<float>(noise) == 0) fail_on(path, "the noise is silent");
     return noise;
 }
 
@@ -71,7 +66,10 @@ Mixture::Mixture(const Scene& scene, std::optional<double> snr_db, int sample_ra
       noise(scene.noise),
       noisy(scene.speech) {
     Eigen::Map<Spectrum<float>> scaled(noise.data(), std::ssize(noise));
-    if (snr_db) scaled *= noise_gain(energy_of(scene.speech) / energy_of(scene.noise), *snr_db);
+    if (snr_db)
+        scaled *= noise_gain(
+            detail::energy_of<float>(scene.speech) / detail::energy_of<float>(scene.noise),
+            *snr_db);
     Eigen::Map<Spectrum<float>>(noisy.data(), scaled.size()) += scaled;
 }
 
@@ -95,7 +93,8 @@ std::vector<std::string> usable_noises(const std::vector<std::string>& paths, in
 
 Scene scene_of(std::vector<float> speech, const std::string& noise_path, int rate_hz) {
     std::vector<float> noise(speech.size());
-    copy_looped(noise_under(energy_of(speech), speech.size(), noise_path, rate_hz), 0, noise);
+    copy_looped(noise_under(detail::energy_of<float>(speech), speech.size(), noise_path, rate_hz),
+                0, noise);
     return {std::move(speech), std::move(noise)};
 }
 

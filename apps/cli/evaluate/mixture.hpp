@@ -11,8 +11,6 @@
 
 namespace blanch::cli {
 
-double energy_of(std::span<const float> signal);
-
 /// Fills `out` from sample `start` of `source`, which repeats without end.
 void copy_looped(std::span<const float> source, std::size_t start, std::span<float> out);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "blanch/noise/oracle_estimator.hpp"
+#include "blanch/simd/energy.hpp"
 #include "blanch/spectral/detail/resampler.hpp"
 #include "evaluate/mixture.hpp"
 #include "support/parallel.hpp"
@@ -64,7 +65,7 @@ MeasuredSpeech::MeasuredSpeech(std::string file, int sample_rate_hz)
     : path(std::move(file)), rate_hz(sample_rate_hz) {
     stream_recording(path, rate_hz, [this](std::span<const float> block) {
         length += block.size();
-        energy += energy_of(block);
+        energy += detail::energy_of<float>(block);
         return true;
     });
 }
@@ -73,8 +74,9 @@ StreamedScene::StreamedScene(MeasuredSpeech speech, const std::string& noise_pat
     : speech_(std::move(speech)),
       noise_(noise_under(speech_.energy, speech_.length, noise_path, rate_hz())) {
     const std::size_t rounds = speech_.length / noise_.size();
-    noise_energy_ = static_cast<double>(rounds) * energy_of(noise_) +
-                    energy_of(std::span(noise_).first(speech_.length % noise_.size()));
+    noise_energy_ =
+        static_cast<double>(rounds) * detail::energy_of<float>(noise_) +
+        detail::energy_of<float>(std::span(noise_).first(speech_.length % noise_.size()));
 }
 
 void StreamedScene::fill_with_noise(std::span<float> block, std::size_t start,

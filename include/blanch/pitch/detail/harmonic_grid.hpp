@@ -11,19 +11,11 @@
 
 #include "blanch/pitch/detail/harmonic_basis.hpp"
 #include "blanch/simd/aligned.hpp"
+#include "blanch/simd/energy.hpp"
 #include "blanch/simd/sanitize.hpp"
 #include "blanch/spectral/fft.hpp"
 
 namespace blanch::detail {
-
-/// The sum of squares, in double so that no level of float audio underflows.
-template <Sample T>
-double energy_of(std::span<const T> samples) noexcept {
-    return sum_over_packs<double>(std::ssize(samples), [=]<class P>(Index i) BLANCH_KERNEL {
-        const P wide = Pack<T, P::lanes>::load(samples.data() + i).template to<double>();
-        return wide * wide;
-    });
-}
 
 /// Fits every number of harmonics at every pitch on a grid, exactly, from one zero-padded FFT.
 template <Sample T, class Transform = RealFft<T>>
@@ -131,6 +123,7 @@ private:
             std::complex<T>* row = &correlations_[(harmonic - 1) * stride_];
             const std::complex<T>* bins = dft + harmonic * first_bin_;
             const std::size_t count = points_[harmonic - 1];
+            BLANCH_UNROLL
             for (std::size_t point = 0; point < count; ++point) {
                 // GCC assigns the two parts one by one.
                 std::memcpy(&row[point], &bins[harmonic * point], sizeof(*row));

@@ -17,11 +17,13 @@ public:
     /// Takes the levels of a frame of 96 ms, one hop on from the last call's.
     void update(const ScaleSpectrum::Levels& levels) noexcept {
         const float level = levels.maxCoeff();
+        const auto loudest =
+            static_cast<int>(std::find(levels.begin(), levels.end() - 1, level) - levels.begin());
         const bool is_steady = std::abs(level - last_level_) < most_change;
         steady_frames_ = is_steady ? (std::min)(steady_frames_ + 1, least_frames) : 0;
         last_level_ = level;
-        point_ = steady_frames_ == least_frames ? only_line_of(levels) : std::nullopt;
-        if (!point_) point_ = high_line_of(levels);
+        point_ = steady_frames_ == least_frames ? only_line_of(levels, loudest) : std::nullopt;
+        if (!point_) point_ = high_line_of(levels, loudest);
     }
 
     void reset() noexcept { *this = {}; }
@@ -38,9 +40,8 @@ private:
     static constexpr double highest_hz = 90;
     static constexpr int least_frames = 3;
 
-    static std::optional<int> only_line_of(const ScaleSpectrum::Levels& levels) noexcept {
-        int peak = 0;
-        const float level = levels.maxCoeff(&peak);
+    static std::optional<int> only_line_of(const ScaleSpectrum::Levels& levels, int peak) noexcept {
+        const float level = levels[peak];
         const double hz = pitch_scale::hz_at(peak);
         if (peak == 0 || hz > highest_hz) return std::nullopt;
         const double below = pitch_scale::point_of((std::max)(hz - reach_hz, 1.0)) - 1;
@@ -52,11 +53,10 @@ private:
         return peak;
     }
 
-    static std::optional<int> high_line_of(const ScaleSpectrum::Levels& levels) noexcept {
+    static std::optional<int> high_line_of(const ScaleSpectrum::Levels& levels,
+                                           int loudest) noexcept {
         constexpr double lowest_hz = 600;
         constexpr float margin = 8;  // More than a formant lifts one harmonic over the others
-        int loudest = 0;
-        levels.maxCoeff(&loudest);
         for (const int peak : {loudest - pitch_scale::steps_per_octave, loudest}) {
             if (peak >= pitch_scale::size || pitch_scale::hz_at(peak) < lowest_hz) continue;
             const int first = peak - pitch_scale::steps_to(4);

@@ -10,10 +10,12 @@
 
 #include "blanch/pitch/detail/lone_line.hpp"
 #include "blanch/pitch/detail/low_band_evidence.hpp"
+#include "blanch/pitch/detail/partial_history.hpp"
 #include "blanch/pitch/detail/recent_floor.hpp"
 #include "blanch/pitch/detail/scale_cepstrum.hpp"
 #include "blanch/pitch/detail/scale_spectrum.hpp"
 #include "blanch/pitch/detail/voice_memory.hpp"
+#include "blanch/simd/energy.hpp"
 
 namespace blanch::detail {
 
@@ -21,7 +23,7 @@ namespace blanch::detail {
 /// weights depend on all of this: after a change, train them again.
 class PitchFeatures {
 public:
-    static constexpr int rows = 52;
+    static constexpr int rows = 60;
     /// The samples that `update` takes, and how many hops of them lie after the frame's time.
     static constexpr int span = 768;
     static constexpr int delay_frames = 4;
@@ -34,6 +36,7 @@ public:
         if (!evidence_.update(whitened.subspan(last_hop, pitch_hop))) {
             spectral_floor_.reset();
             energy_floor_.reset();
+            history_.reset();
             std::fill_n(out, rows * pitch_scale::size, 0.0F);
             return false;
         }
@@ -46,6 +49,7 @@ public:
 
         write_evidence(out);
         write_spectra(out);
+        write_history(out);
         write_cepstrum(out);
         write_context(out);
         return true;
@@ -60,6 +64,7 @@ public:
         evidence_.reset();
         spectral_floor_.reset();
         energy_floor_.reset();
+        history_.reset();
         voice_.reset();
         line_.reset();
         means_ = {};
@@ -125,11 +130,25 @@ private:
         return (std::max)(energy_of(samples) / count - mean * mean, 0.0);
     }
 
-    /// A row for each of these steps along `curve_`. Each `write_` member moves `out` on.
+    /// Each `write_` member moves `out` on. This one takes the packs from `pack_at(row, point)`.
+    template <class PackAt>
+    static void write_rows(std::size_t count, float*& out, const PackAt& pack_at) noexcept {
+        vectorised<float>([=, first = out]<class P>() BLANCH_KERNEL {
+            for (std::size_t row = 0; row < count; ++row) {
+                for (int i = 0; i < pitch_scale::size; i += P::lanes) {
+                    pack_at.template operator()<P>(row, i).store(first + row * pitch_scale::size +
+                                                                 i);
+                }
+            }
+        });
+        out += count * pitch_scale::size;
+    }
+
+    /// A row for each of these steps along `curve_`.
     void write_along_curve(std::span<const int> steps, float*& out) const noexcept {
-        for (const int step : steps) {
-            out = std::copy_n(curve_.data() + margin + step, pitch_scale::size, out);
-        }
+        write_rows(steps.size(), out,
+                   [steps, curve = &curve_[margin]]<class P>(std::size_t row, int i)
+                       BLANCH_KERNEL { return P::load(curve + steps[row] + i); });
     }
 
     /// For a whole number of packs.
@@ -192,6 +211,16 @@ private:
         write_along_curve(excess_steps_, out);
     }
 
+    void write_history(float*& out) noexcept {
+        history_.update(long_.levels());
+        for (const Levels& changes : {history_.over_mean(), history_.since_onset()}) {
+            map_to(changes.data(), ScaleSpectrum::points, &curve_[margin],
+                   []<class P>(const P& x)
+                       BLANCH_KERNEL { return 1.5F * x / (3.0F + magnitude(x)); });
+            write_along_curve(history_steps_, out);
+        }
+    }
+
     void write_cepstrum(float*& out) noexcept {
         // Low notes are slow, so it serves two frames.
         if (std::exchange(cepstrum_is_due_, !cepstrum_is_due_)) {
@@ -207,9 +236,10 @@ private:
                []<class P>(const P& x) BLANCH_KERNEL { return 2.0F * sqrt(x); });
         out += pitch_scale::size;
         out = std::ranges::copy(positions_, out).out;
-        for (const double value : describe_frame()) {
-            out = std::fill_n(out, pitch_scale::size, static_cast<float>(value));
-        }
+        const auto values = describe_frame();
+        write_rows(values.size(), out, [&]<class P>(std::size_t row, int /*point*/) BLANCH_KERNEL {
+            return P(static_cast<float>(values[row]));
+        });
     }
 
     /// What is the same for every pitch: how loud and clear the frame is, against what came before.
@@ -278,6 +308,7 @@ private:
     std::array<int, 11> plain_steps_ = steps_to(0.5, 0.667, 0.93, 1, 1.075, 1.5, 2, 2.5, 3, 4, 5);
     std::array<int, 5> brief_steps_ = steps_to(0.5, 1, 1.5, 2, 3);
     std::array<int, 2> excess_steps_ = steps_to(1, 2);
+    std::array<int, 4> history_steps_ = steps_to(0.5, 1, 2, 3);
     std::array<int, 2> cepstrum_steps_ = steps_to(1, 2);
     std::array<float, 2 * std::size_t{pitch_scale::size}> positions_ = positions();
 
@@ -287,6 +318,7 @@ private:
         span, ScaleCepstrum::spectrum_size};  // Of the plain ones, where no held note is notched
     ScaleSpectrum brief_{brief_frame, 256};   // Of the plain ones too, for starts and ends
     ScaleCepstrum cepstrum_;
+    PartialHistory history_;
     LoneLine line_;
     RecentFloor<ScaleSpectrum::points> spectral_floor_;
     RecentFloor<2> energy_floor_;

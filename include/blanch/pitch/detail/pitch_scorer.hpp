@@ -24,18 +24,19 @@ public:
     /// average, and the memory. The third gives the score and moves the memory.
     static network::Shape shape() {
         using network::Operation;
+        constexpr int first_width = 24;
         constexpr int width = 16;
         constexpr int octave = pitch_scale::steps_per_octave;
         network::Shape net{.bands = pitch_scale::size, .rows = 1};
         const auto take = [&](int count) { return (net.rows += count) - count; };
         net.features = take(PitchFeatures::rows);
-        const int first = take(width);
-        net.add_dense(net.features, PitchFeatures::rows, first, width, 0, limit);
+        const int first = take(first_width);
+        net.add_dense(net.features, PitchFeatures::rows, first, first_width, 0, limit);
         net.add_shift(first, take(5), 5, -1);
         net.add_shift(first, take(5), 5, 1);
-        net.add_shift(first + 4, take(2), 2, -octave);
-        net.add_shift(first + 4, take(2), 2, octave);
-        net.add({Operation::average, first + 5, 3, take(3), 3});
+        net.add_shift(first + 5, take(2), 2, -octave);
+        net.add_shift(first + 5, take(2), 2, octave);
+        net.add({Operation::average, first + 7, 3, take(3), 3});
         const int old_memory = take(memory_rows);
         const int second = take(width);
         net.outputs = take(2 + 2 * memory_rows);

@@ -32,33 +32,62 @@ public:
                                   static_cast<std::size_t>(end));
             } else {
                 const auto x = static_cast<float>(place_at(point) - nearest);
-                narrow_points_.push_back({point,
-                                          static_cast<int>(nearest) - 1,
-                                          {x * (x - 1) / 2, 1 - x * x, x * (x + 1) / 2}});
+                const int middle = static_cast<int>(nearest);
+                weight(point, middle - 1) = x * (x - 1) / 2;
+                weight(point, middle) = 1 - x * x;
+                weight(point, middle + 1) = x * (x + 1) / 2;
             }
         }
     }
 
     [[nodiscard]] std::span<float> curve() noexcept { return maxima_.values(); }
 
+    /// `out` is padded to whole packs.
     void read(float* out) noexcept {
+        vectorised<float>([this, out, samples = curve().data()]<class P>() BLANCH_KERNEL {
+            for (const auto& [point, terms] : groups_) {
+                for (int lane = 0; lane < group_size; lane += P::lanes) {
+                    P total = 0.0F;
+                    for (const auto& [weights, sample] : terms) {
+                        total =
+                            multiply_add(P::load(weights.data() + lane), samples[sample], total);
+                    }
+                    total.store(out + point + lane);
+                }
+            }
+        });
         maxima_.find(out);
-        const float* samples = curve().data();
-        for (const auto& [point, first, weights] : narrow_points_) {
-            const float* three = samples + first;
-            out[point] = weights[0] * three[0] + weights[1] * three[1] + weights[2] * three[2];
-        }
     }
 
 private:
-    struct NarrowPoint {
-        int point;
-        int first;  ///< Of the three samples
-        std::array<float, 3> weights;
+    static constexpr int group_size = vector_alignment / sizeof(float);
+
+    /// What one sample adds to the parabolas of a group.
+    struct Term {
+        std::array<float, group_size> weights;
+        int sample;
     };
 
+    /// Adjacent points, which share most of their samples.
+    struct Group {
+        int point;  ///< The first
+        std::vector<Term> terms;
+    };
+
+    /// The points come in order.
+    float& weight(int point, int sample) {
+        const int lane = point % group_size;
+        if (groups_.empty() || groups_.back().point != point - lane) {
+            groups_.push_back({point - lane, {}});
+        }
+        std::vector<Term>& terms = groups_.back().terms;
+        auto term = std::ranges::find(terms, sample, &Term::sample);
+        if (term == terms.end()) term = terms.insert(term, {{}, sample});
+        return term->weights[to_size(lane)];
+    }
+
     RangeMaxima maxima_;
-    std::vector<NarrowPoint> narrow_points_;
+    std::vector<Group> groups_;
 };
 
 }  // namespace blanch::detail

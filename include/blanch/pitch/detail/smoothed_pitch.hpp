@@ -74,9 +74,9 @@ private:
     /// The probability that the chosen pitch is right. Against a laryngograph, the Markov model is
     /// too ready to call a frame unvoiced, too sure of its choice of pitch, and too sure overall.
     static double calibrated(double chosen, double unvoiced) noexcept {
-        constexpr double unvoiced_weight = 0.8;
-        constexpr double rival_weight = 3;
-        constexpr double trust = 0.93;
+        constexpr double unvoiced_weight = 0.7;
+        constexpr double rival_weight = 4.5;
+        constexpr double trust = 0.75;
         if (chosen <= 0) return 0;
         const double rivals = (std::max)(1 - chosen - unvoiced, 0.0);
         const double odds_against = (unvoiced_weight * unvoiced + rival_weight * rivals) / chosen;

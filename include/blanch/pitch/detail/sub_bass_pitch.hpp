@@ -5,6 +5,7 @@
 #include <span>
 
 #include "blanch/pitch/nls_pitch_estimator.hpp"
+#include "blanch/simd/energy.hpp"
 
 namespace blanch::detail {
 

@@ -15,6 +15,7 @@
 #include "blanch/models/model.hpp"
 #include "blanch/runtime/any_enhancer.hpp"
 #include "blanch/runtime/method.hpp"
+#include "blanch/simd/energy.hpp"
 
 namespace blanch {
 
@@ -85,10 +86,7 @@ private:
 
     static double energy_of(Channels audio) noexcept {
         double energy = 0;
-        for (const std::span<float> channel : audio) {
-            energy +=
-                Eigen::Map<const Vector<float>>(channel.data(), std::ssize(channel)).squaredNorm();
-        }
+        for (const std::span<float> channel : audio) energy += detail::energy_of<float>(channel);
         return energy;
     }
 

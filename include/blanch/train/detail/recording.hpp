@@ -64,8 +64,8 @@ public:
     /// Returns false for one that is too short or silent.
     template <Lazy = float>
     bool add(Samples narrow, Samples wide = {}) {
-        if (narrow.size() < samples_in(1) || energy_of(narrow) == 0) return false;
-        if (wide.size() < narrow.size() || energy_of(wide) == 0) wide.clear();
+        if (narrow.size() < samples_in(1) || energy_of<float>(narrow) == 0) return false;
+        if (wide.size() < narrow.size() || energy_of<float>(wide) == 0) wide.clear();
         const double chance = std::sqrt(static_cast<double>(narrow.size()));
         bounds_.push_back((bounds_.empty() ? 0 : bounds_.back()) + chance);
         recordings_.push_back({Take::of(std::move(narrow), narrow_framing),

@@ -6,13 +6,13 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "blanch/core/random.hpp"
 #include "blanch/core/types.hpp"
+#include "blanch/simd/energy.hpp"
 
 namespace blanch::detail::synthetic {
 
@@ -40,14 +40,9 @@ inline std::size_t samples_in(double seconds) noexcept {
     return static_cast<std::size_t>(seconds * rate_hz);
 }
 
-inline double energy_of(std::span<const float> samples) noexcept {
-    return std::accumulate(samples.begin(), samples.end(), 0.0,
-                           [](double total, double sample) { return total + sample * sample; });
-}
-
 /// Scales to a mean power of one, unless the sound is silent.
 inline Samples normalised(Samples samples) {
-    const double energy = energy_of(samples);
+    const double energy = energy_of<float>(samples);
     if (energy == 0) return samples;
     const double gain = std::sqrt(static_cast<double>(samples.size()) / energy);
     for (float& sample : samples) sample = static_cast<float>(gain * sample);
