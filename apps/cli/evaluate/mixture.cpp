@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "blanch/noise/oracle_estimator.hpp"
-#include "blanch/simd/energy.hpp"
+#include "blanch/simd/sums.hpp"
 #include "support/audio_reader.hpp"
 #include "support/messages.hpp"
 #include "support/parallel.hpp"

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "blanch/noise/oracle_estimator.hpp"
-#include "blanch/simd/energy.hpp"
+#include "blanch/simd/sums.hpp"
 #include "blanch/spectral/detail/resampler.hpp"
 #include "evaluate/mixture.hpp"
 #include "support/parallel.hpp"

@@ -219,7 +219,10 @@ private:
             values *= scales_[band];
         }
         detail::print_rows::spread(detail::as_span(noise_), detail::as_span(psd_));
-        psd_ *= mean_;
+        detail::for_each_pack<float>(
+            mean_.size(), [psd = psd_.data(), mean = mean_.data()]<class P>(Index k) BLANCH_KERNEL {
+                (P::load(psd + k) * P::load(mean + k)).store(psd + k);
+            });
     }
 
     Index rows_;

@@ -70,6 +70,13 @@ public:
             };
             // Half the registers hold sums.
             constexpr Index outputs = register_count<P> / 2 / packs<P>;
+            if constexpr (Bands > band_group && outputs > tile_rows) {
+                // A lone tile has too few sums to hide their latency.
+                if (outputs_ == outputs + tile_rows) {
+                    run_outputs<outputs + tile_rows>(0, pairs, finish_sums);
+                    continue;
+                }
+            }
             Index first = 0;
             for (; first + outputs <= outputs_; first += outputs) {
                 run_outputs<outputs>(first, pairs, finish_sums);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -34,8 +33,12 @@ public:
         if (!gain_) return {.steady = {}, .quick = as_span(quick)};
         gain_->update(periodogram, quick.data(), fit_.level());
         const float rate = std::exchange(is_new_, false) ? 1 : steady_rate;
-        steady_ = (1 - rate) * steady_ + rate * quick;
-        const float bins = std::reduce(gain_->presence().begin(), gain_->presence().end());
+        const float bins = sum_over_packs<float>(
+            quick.size(), [rate, quick = quick.data(), steady = steady_.data(),
+                           presence = gain_->presence().data()]<class P>(Index k) BLANCH_KERNEL {
+                blend(P(1 - rate), P::load(steady + k), P::load(quick + k)).store(steady + k);
+                return P::load(presence + k);
+            });
         return {as_span(steady_), as_span(quick), gain_->presence(), gain_->gain(),
                 bins * bins / (bins * bins + even_bins * even_bins)};
     }

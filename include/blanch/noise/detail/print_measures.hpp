@@ -4,12 +4,12 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 
 #include "blanch/models/noise_print.hpp"
 #include "blanch/simd/bin_array.hpp"
 #include "blanch/simd/dispatch.hpp"
 #include "blanch/simd/pack_math.hpp"
+#include "blanch/simd/sums.hpp"
 
 namespace blanch::detail {
 
@@ -135,7 +135,7 @@ private:
     }
 
     static float mean_of(const float* first, Index count) noexcept {
-        return std::reduce(first, first + count) / static_cast<float>(count);
+        return detail::mean_of({first, to_size(count)});
     }
 
     void repeat_edges(Bins& values) const noexcept {

@@ -11,8 +11,8 @@
 
 #include "blanch/pitch/detail/harmonic_basis.hpp"
 #include "blanch/simd/aligned.hpp"
-#include "blanch/simd/energy.hpp"
 #include "blanch/simd/sanitize.hpp"
+#include "blanch/simd/sums.hpp"
 #include "blanch/spectral/fft.hpp"
 
 namespace blanch::detail {

@@ -15,7 +15,7 @@
 #include "blanch/pitch/detail/scale_cepstrum.hpp"
 #include "blanch/pitch/detail/scale_spectrum.hpp"
 #include "blanch/pitch/detail/voice_memory.hpp"
-#include "blanch/simd/energy.hpp"
+#include "blanch/simd/sums.hpp"
 
 namespace blanch::detail {
 

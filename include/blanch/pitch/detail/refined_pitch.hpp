@@ -7,7 +7,7 @@
 
 #include "blanch/pitch/detail/low_band_evidence.hpp"
 #include "blanch/pitch/detail/pitch_refinement.hpp"
-#include "blanch/simd/energy.hpp"
+#include "blanch/simd/sums.hpp"
 
 namespace blanch::detail {
 

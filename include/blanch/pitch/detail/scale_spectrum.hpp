@@ -9,17 +9,11 @@
 #include "blanch/pitch/pitch_config.hpp"
 #include "blanch/simd/dispatch.hpp"
 #include "blanch/simd/pack_math.hpp"
+#include "blanch/simd/sums.hpp"
 #include "blanch/spectral/fft.hpp"
 #include "blanch/spectral/window.hpp"
 
 namespace blanch::detail {
-
-/// Unlike Eigen's, it rounds the same wherever the samples lie in memory.
-inline float mean_of(std::span<const float> samples) noexcept {
-    const auto value = [in = samples.data()]<class P>(Index i)
-                           BLANCH_KERNEL { return P::load(in + i); };
-    return sum_over_packs<float>(std::ssize(samples), value) / static_cast<float>(samples.size());
-}
 
 /// A frame's spectrum on the pitch scale, carried on up to Nyquist. There each harmonic of any
 /// pitch is a fixed number of steps away.

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "blanch/pitch/nls_pitch_estimator.hpp"
-#include "blanch/simd/energy.hpp"
+#include "blanch/simd/sums.hpp"
 
 namespace blanch::detail {
 

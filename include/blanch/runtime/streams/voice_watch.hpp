@@ -15,7 +15,7 @@
 #include "blanch/models/model.hpp"
 #include "blanch/runtime/any_enhancer.hpp"
 #include "blanch/runtime/method.hpp"
-#include "blanch/simd/energy.hpp"
+#include "blanch/simd/sums.hpp"
 
 namespace blanch {
 

@@ -12,7 +12,7 @@
 
 #include "blanch/core/random.hpp"
 #include "blanch/core/types.hpp"
-#include "blanch/simd/energy.hpp"
+#include "blanch/simd/sums.hpp"
 
 namespace blanch::detail::synthetic {
 

@@ -7,6 +7,13 @@
 
 namespace blanch::detail {
 
+/// Unlike Eigen's, it rounds the same wherever the samples lie in memory.
+inline float mean_of(std::span<const float> samples) noexcept {
+    const auto value = [in = samples.data()]<class P>(Index i)
+                           BLANCH_KERNEL { return P::load(in + i); };
+    return sum_over_packs<float>(std::ssize(samples), value) / static_cast<float>(samples.size());
+}
+
 /// The sum of squares, in double so that no level of float audio underflows.
 template <Sample T>
 double energy_of(std::span<const T> samples) noexcept {
