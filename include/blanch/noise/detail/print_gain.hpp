@@ -53,7 +53,7 @@ private:
     /// The layers take their inputs in fours. The rows beyond the measures stay zero.
     static constexpr int input_rows = (bin_measures + 3) / 4 * 4;
     static constexpr std::size_t first_biases = std::size_t{input_rows} * print_gain::units;
-    static constexpr Index batch_bins = 3 * network::band_group;
+    static constexpr Index batch_bins = Index{3} * network::band_group;
 
     /// The packs of bins that are in the table, each by its first.
     struct Batch {
