@@ -66,9 +66,10 @@ Index active_lanes() noexcept {
 template <class T, class Body>
 void for_each_pack(Index count, const Body& body) noexcept {
     vectorised<T>([=]<class P>() BLANCH_KERNEL {
-        Index i = 0;
-        for (; i + P::lanes <= count; i += P::lanes) body.template operator()<P>(i);
-        for (; i < count; ++i) body.template operator()<Pack<T, 1>>(i);
+        // With one index for both loops, GCC warns of an endless one if it knows the count.
+        const Index packed = count / P::lanes * P::lanes;
+        for (Index i = 0; i < packed; i += P::lanes) body.template operator()<P>(i);
+        for (Index i = packed; i < count; ++i) body.template operator()<Pack<T, 1>>(i);
     });
 }
 
@@ -77,12 +78,14 @@ template <class T, class Body>
 T sum_over_packs(Index count, const Body& body) noexcept {
     return vectorised<T>([=]<class P>() BLANCH_KERNEL {
         P totals = T(0);
-        Index i = 0;
-        for (; i + P::lanes <= count; i += P::lanes) {
+        const Index packed = count / P::lanes * P::lanes;
+        for (Index i = 0; i < packed; i += P::lanes) {
             totals = totals + body.template operator()<P>(i);
         }
         T total = sum(totals);
-        for (; i < count; ++i) total += body.template operator()<Pack<T, 1>>(i).value;
+        for (Index i = packed; i < count; ++i) {
+            total += body.template operator()<Pack<T, 1>>(i).value;
+        }
         return total;
     });
 }
