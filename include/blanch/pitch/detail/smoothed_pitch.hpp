@@ -76,7 +76,7 @@ private:
     static double calibrated(double chosen, double unvoiced) noexcept {
         constexpr double unvoiced_weight = 0.7;
         constexpr double rival_weight = 4.5;
-        constexpr double trust = 0.75;
+        constexpr double trust = 0.87;
         if (chosen <= 0) return 0;
         const double rivals = (std::max)(1 - chosen - unvoiced, 0.0);
         const double odds_against = (unvoiced_weight * unvoiced + rival_weight * rivals) / chosen;
