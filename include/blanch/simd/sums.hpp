@@ -8,10 +8,11 @@
 namespace blanch::detail {
 
 /// Unlike Eigen's, it rounds the same wherever the samples lie in memory.
-inline float mean_of(std::span<const float> samples) noexcept {
+template <Sample T>
+T mean_of(std::span<const T> samples) noexcept {
     const auto value = [in = samples.data()]<class P>(Index i)
                            BLANCH_KERNEL { return P::load(in + i); };
-    return sum_over_packs<float>(std::ssize(samples), value) / static_cast<float>(samples.size());
+    return sum_over_packs<T>(std::ssize(samples), value) / static_cast<T>(samples.size());
 }
 
 /// The sum of squares, in double so that no level of float audio underflows.

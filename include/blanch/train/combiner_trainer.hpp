@@ -137,8 +137,7 @@ public:
             ++state.step;
             if (config_.on_step) config_.on_step(state, score);
         }
-        constexpr float unit = detail::network::weight_step;
-        for (float& weight : state.weights) weight = std::round(weight / unit) * unit;
+        detail::network::round_to_steps(state.weights);
         const CombinerScore after = validate(lesson, state.weights);
         return {{std::move(state.weights), detail::network_of(config_.preset)}, before, after};
     }

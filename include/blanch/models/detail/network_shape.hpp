@@ -3,6 +3,8 @@
 // A network as data. All activations are rows of one table, with a value for each band in a row.
 // Every band has the same weights, and a step reads and writes runs of adjacent rows.
 
+#include <cmath>
+#include <span>
 #include <vector>
 
 namespace blanch::detail::network {
@@ -12,6 +14,10 @@ inline constexpr int band_group = 16;
 
 /// Built-in and trained weights are multiples of this, which lets them run in 16 bits.
 inline constexpr float weight_step = 1.0F / 4096;
+
+inline void round_to_steps(std::span<float> weights) noexcept {
+    for (float& weight : weights) weight = std::round(weight / weight_step) * weight_step;
+}
 
 enum class Operation {
     shift,     ///< Copies rows from the band `offset` away, with zeros beyond the ends

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -78,9 +77,7 @@ private:
         std::vector<float> all(weights + first_layer, weights + first_layer + bin_measures * units);
         all.resize(first_biases + units);
         all.insert(all.end(), weights + second_layer, weights + last_layer);
-        for (float& weight : all) {
-            weight = std::round(weight / network::weight_step) * network::weight_step;
-        }
+        network::round_to_steps(all);
         return all;
     }
 

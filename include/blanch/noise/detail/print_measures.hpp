@@ -135,7 +135,7 @@ private:
     }
 
     static float mean_of(const float* first, Index count) noexcept {
-        return detail::mean_of({first, to_size(count)});
+        return detail::mean_of<float>({first, to_size(count)});
     }
 
     void repeat_edges(Bins& values) const noexcept {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "blanch/core/types.hpp"
 #include "blanch/simd/dispatch.hpp"
+#include "blanch/simd/sums.hpp"
 
 namespace blanch::detail {
 
@@ -27,7 +29,9 @@ public:
             return 0;
         }
         // A codec switches bands on and off, so an emptier bin counts as a usual one.
-        const T floor = (std::max)(mean_of(first_bin, bins), least_share * mean_of(0, first_bin));
+        const std::span<const T> usual = as_span(background_);
+        const T floor = (std::max)(mean_of(usual.subspan(first_bin)),
+                                   least_share * mean_of(usual.first(first_bin)));
         const T below = follow(power.data(), 0, first_bin, floor);
         const T above = follow(power.data(), first_bin, bins, floor);
         const T evidence = std::clamp(above - weight_below * below, T(0), T(1e6));
@@ -56,13 +60,6 @@ private:
     static constexpr T even = 25;    ///< The excess that gives even odds
     /// A sound that also reaches below is the network's to judge.
     static constexpr T weight_below = 100;
-
-    [[nodiscard]] T mean_of(Index first, Index end) const noexcept {
-        const T* const values = &background_[first];
-        const T total = sum_over_packs<T>(
-            end - first, [=]<class P>(Index k) BLANCH_KERNEL { return P::load(values + k); });
-        return total / static_cast<T>(end - first);
-    }
 
     /// Moves the background of these bins, and returns the sum of their excess over it.
     T follow(const T* periodogram, Index first, Index end, T floor) noexcept {

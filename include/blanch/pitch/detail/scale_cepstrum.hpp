@@ -29,7 +29,8 @@ public:
     /// Levels below `least` count as that, since the window's side lobes ripple too.
     void analyse(std::span<const float> bin_levels, float least) noexcept {
         const Band levels = Band::Map(bin_levels.data()).cwiseMax(least);
-        Band::Map(fft_.samples().data()) = taper_ * (levels - mean_of({levels.data(), bins}));
+        Band::Map(fft_.samples().data()) =
+            taper_ * (levels - mean_of<float>({levels.data(), bins}));
         fft_.forward();
         std::ranges::transform(fft_.bins().first(lags), reader_.curve().begin(),
                                [](const std::complex<float>& value) { return value.real(); });
